@@ -318,12 +318,6 @@ class BootstrapClassifier(
     def _unknown_label(self) -> Any:
         return getattr(self._seed()[0], "unknown_label", None)
 
-    @classmethod
-    def _migrate(cls, attributes: dict[str, Any], version: int) -> None:
-        attributes["consensus"] = False
-        if "seed_estimator_" in attributes:
-            attributes["_unwraps"] = False
-
     def __sklearn_tags__(self) -> Tags:
         tags, seed = super().__sklearn_tags__(), final_step(self.seed_estimator)[0]
         tags.input_tags = get_tags(self.seed_estimator).input_tags

@@ -250,12 +250,6 @@ class DatalessClassifier(
     def _unknown_label(self) -> Any:
         return self.unknown_label
 
-    @classmethod
-    def _migrate(cls, attributes: dict[str, Any], version: int) -> None:
-        attributes["scale_encoders"] = False
-        if "labels_" in attributes:
-            attributes["_unwraps"] = False
-
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "classes_")
 

@@ -203,10 +203,6 @@ class DecorrelatedCLESA(
             vectors.append(scores @ self.projections_[language].T)
         return normalize(np.vstack(vectors))
 
-    @classmethod
-    def _migrate(cls, attributes: dict[str, Any], version: int) -> None:
-        attributes["solver"] = "exact"
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float32"]

@@ -7,6 +7,7 @@ names that never change. So private code can be renamed and rearranged freely.
 import inspect
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from typing import Any, ClassVar, NamedTuple, Self
 
 from sklearn import config_context
@@ -14,8 +15,8 @@ from sklearn import config_context
 from sklearn_mtm import _state
 
 # Raise this when a stored value changes its form or its meaning, and bring older states
-# up to date in the class's `_migrate`. A new parameter or field needs neither.
-VERSION = 2
+# up to date in `_legacy`. A new parameter or field needs neither.
+VERSION = 3
 
 # Where scikit-learn keeps what set_output and set_fit_request were told.
 _OUTPUT, _REQUESTS = "_sklearn_output_config", "_metadata_request"
@@ -44,10 +45,6 @@ class Stored:
 
     _stored: ClassVar[tuple[str | Field, ...]] = ()
 
-    @classmethod
-    def _migrate(cls, attributes: dict[str, Any], version: int) -> None:
-        """Bring the attributes of an earlier version up to date, in place."""
-
     def _check_state(self) -> None:
         """Raise a ValueError if the fields just read contradict each other."""
 
@@ -68,9 +65,9 @@ class Stored:
     def __setstate__(self, state: dict[str, Any]) -> None:
         version, attributes = state["version"], dict(state["attributes"])
         check_version(version)
-        if version < VERSION:
-            self._migrate(attributes, version)
         cls: type = type(self)
+        if version < VERSION:
+            import_module("sklearn_mtm._legacy").migrate(cls, attributes, version)
         vars(self).update(_defaults(cls))
         for key, field in declared_fields(cls).items():
             if key in attributes:

@@ -334,11 +334,6 @@ class CounterpartSearch(Stored, BaseEstimator):
         encoders = as_encoders(self.encoder, self._unwraps)
         return encode(encoders, corpus, partner, np.float32)
 
-    @classmethod
-    def _migrate(cls, attributes: dict[str, Any], version: int) -> None:
-        if "_index" in attributes:
-            attributes.update(_unwraps=False, _digests=None)
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.string = True

@@ -304,12 +304,6 @@ class MultilingualVectorizer(
         tags.transformer_tags.preserves_dtype = []
         return tags
 
-    @classmethod
-    def _migrate(cls, attributes: dict[str, Any], version: int) -> None:
-        attributes["word_rules"] = 1
-        if "vocabulary_" in attributes:
-            attributes.update(fitted_word_rules=1, fitted_stop_words={}, keys={})
-
     def _check_state(self) -> None:
         for language, keys in getattr(self, "_keys", {}).items():
             if len(keys) != len(self.vocabulary_.get(language, ())):
