@@ -8,13 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sklearn_mtm._data._languages import language_code, version_1_language_code
+from sklearn_mtm._data._languages import language_code
 from sklearn_mtm._text._stop_words import (
     _read_lists,
     builtin_stop_words,
     learn_stop_words,
     version_1_stop_words,
 )
+from sklearn_mtm._text._version_1 import version_1_language_code
 
 RELEASED = sorted(_read_lists("stop_words_version_1"))
 

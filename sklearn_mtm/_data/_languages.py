@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import langcodes
-from icu4py.locale import Locale
 
 UNNAMED = "und"  # ISO 639's code for an undetermined language
 
@@ -59,15 +58,6 @@ def language_code(language: str) -> str:
         parsed = langcodes.Language.get(tag if langcodes.tag_is_valid(tag) else code)
         code = parsed.prefer_macrolanguage().language or UNNAMED
     return _ALIASES.get(code, _Alias()).words or _MACROLANGUAGES.get(code, code)
-
-
-def version_1_language_code(language: str) -> str:
-    """Return the base code by which a model of format version 1 reads a language."""
-    match = _TAG.fullmatch(language)
-    if match is None:
-        return ""
-    code = Locale(match[1].lower()).language
-    return _ALIASES.get(code, _Alias()).words or code
 
 
 def wiki_code(language: str) -> str:

@@ -6,13 +6,24 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cache
 
 from icu4py.breakers import WordBreaker
+from icu4py.locale import Locale
 
-from sklearn_mtm._data._languages import version_1_language_code
 from sklearn_mtm._text._cache import _Cache
 from sklearn_mtm._text._stop_words import version_1_stop_words
 
 Tokenizer = str | Callable[[str], Iterable[str]]
 StopWords = str | Collection[str] | None
+
+_TAG = re.compile(r"([a-z]{2,3}|simple)(?:[-_.@].*)?", re.IGNORECASE | re.ASCII)
+_ALIASES = {
+    "arb": "ar",
+    "cmn": "zh",
+    "fil": "tl",
+    "iw": "he",
+    "nb": "no",
+    "nn": "no",
+    "simple": "en",
+}
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Characters that leave a word the same word: the soft hyphen, Arabic's stretching
@@ -31,6 +42,15 @@ _CLITICS = {
     "|quest|nessun|ciascun|qualcos|senz|tutt|anch|com|cos|dov)'",
     "tr": "'.*",
 }
+
+
+def version_1_language_code(language: str) -> str:
+    """Return the base code of a language tag, or "" for any other name."""
+    match = _TAG.fullmatch(language)
+    if match is None:
+        return ""
+    code = Locale(match[1].lower()).language
+    return _ALIASES.get(code, code)
 
 
 def make_analyzer(
