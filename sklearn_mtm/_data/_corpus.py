@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from sklearn_mtm._data._detection import detect_among
 from sklearn_mtm._data._joining import join_ids, join_lists, join_parts
 from sklearn_mtm._data._languages import UNNAMED, per_language
 from sklearn_mtm._data._parts import (
@@ -177,7 +176,7 @@ class MultilingualCorpus(Stored):
                 columns[0],
                 columns[1] if languages is None else languages,
             )
-        parts, found = place_texts(texts, languages, candidates)
+        parts, found = place_texts(texts, languages, candidates, is_promise=True)
         return cls(parts, index if ids is None else ids)._in_languages(found)
 
     @classmethod
@@ -403,12 +402,20 @@ class MultilingualCorpus(Stored):
         return [(language, resolved[language]) for language in sorted(values)]
 
 
-def as_corpus(X: Any, served: Iterable[str] | None = None) -> MultilingualCorpus | None:
+def as_corpus(
+    X: Any,
+    served: Iterable[str] | None = None,
+    *,
+    serves_any: bool = False,
+    warn: bool = True,
+) -> MultilingualCorpus | None:
     """Return an input that names its languages as a corpus, and any other as None."""
     if isinstance(X, MultilingualCorpus):
         return X
     if (columns := table_columns(X)) is not None:
-        placed, languages = place_texts(*columns, served, detect_among)
+        placed, languages = place_texts(
+            *columns, served, serves_any=serves_any, warn=warn
+        )
         return MultilingualCorpus(placed, pandas_index(X))._in_languages(languages)
     parts = read_parts(X)
     return None if parts is None else MultilingualCorpus(parts, pandas_index(X))

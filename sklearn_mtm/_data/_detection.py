@@ -21,6 +21,7 @@ _LIKELY = 0.5  # the probability from which py3langid's choice is not questioned
 _GUESS = 0.2  # that below which it is no choice, among all languages
 _RULED_OUT = 1e-4  # that below which a text is not in a candidate
 _SAMPLE_TEXTS = 32
+_SAMPLE_WORDS = 500
 _LEAST_BYTES = 400  # of a sample, for its language to be questioned
 _TELLING_BYTES = 30  # a shorter text says too little to rule a language out
 
@@ -107,6 +108,13 @@ def other_language(texts: Sequence[str], language: str) -> str | None:
     alike = {code, UNNAMED}.union(*(group for group in _CONFUSED if code in group))
     others = Counter(found for found in map(_cld2, sample) if found not in alike)
     return others.most_common(1)[0][0] if others.total() > len(sample) / 2 else None
+
+
+def language_of_words(words: Sequence[str]) -> str | None:
+    """Return the language of most of a list of words, if that is beyond doubt."""
+    text = " ".join(filter(str.isprintable, words[:: len(words) // _SAMPLE_WORDS + 1]))
+    found = _cld2(text, least_percent=80) if len(words) >= 10 else UNNAMED
+    return None if found == UNNAMED else found
 
 
 def _is_foreign(text: str, language: str) -> bool:
@@ -206,10 +214,11 @@ def _cld2_codes() -> frozenset[str]:
     return codes - {"", "xx", "zzp"}  # scripts with no language, and Pig Latin
 
 
-def _cld2(text: str) -> str:
+def _cld2(text: str, least_percent: int = 0) -> str:
     """Return the language that CLD2 is sure of, or "und"."""
     import pycld2
 
-    is_reliable, _, ((_, label, _, _), *_) = pycld2.detect(text, isPlainText=True)
+    is_reliable, _, ((_, label, percent, _), *_) = pycld2.detect(text, isPlainText=True)
     code = _code(label)
-    return code if is_reliable and code in _cld2_codes() else UNNAMED
+    is_sure = is_reliable and percent >= least_percent and code in _cld2_codes()
+    return code if is_sure else UNNAMED

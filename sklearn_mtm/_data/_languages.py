@@ -60,6 +60,17 @@ def language_code(language: str) -> str:
     return _ALIASES.get(code, _Alias()).words or _MACROLANGUAGES.get(code, code)
 
 
+@lru_cache(maxsize=1024)
+def named_language(name: str) -> str:
+    """Return the base code for a tag or a name such as "French", or else ""."""
+    if code := language_code(name):
+        return code
+    from language_data.names import name_to_code  # CLDR's names, in every language
+
+    tag = name_to_code("language", name, "en") or name_to_code("language", name)
+    return language_code(tag or "")
+
+
 def wiki_code(language: str) -> str:
     """Return the code in a Wikipedia's address, given one from a dump or a link."""
     code = language.lower().replace("_", "-")

@@ -1,15 +1,15 @@
 """Tables with one row a text, and a column that says which language each is in."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from importlib.util import find_spec
 from typing import Any
 
 import narwhals.stable.v2 as nw
 
-from sklearn_mtm._data._detection import detect, warn_of_unplaced
-from sklearn_mtm._data._languages import UNNAMED, language_code
+from sklearn_mtm._data._detection import warn_of_unplaced
+from sklearn_mtm._data._languages import UNNAMED
 from sklearn_mtm._data._parts import as_list, is_missing
+from sklearn_mtm._data._row_languages import row_languages
 
 
 def table_columns(X: Any) -> tuple[Any, Any] | None:
@@ -39,10 +39,28 @@ def table_columns(X: Any) -> tuple[Any, Any] | None:
 def place_texts(
     texts: Any,
     languages: Any,
-    candidates: Iterable[str] | None = None,
-    detect: Callable[[list[str], Any], list[str]] = detect,
+    served: Iterable[str] | None = None,
+    *,
+    serves_any: bool = False,
+    is_promise: bool = False,
+    warn: bool = True,
 ) -> tuple[dict[str, list[str]], list[str]]:
     """Return a part per language, blank in others' rows, and each row's language."""
+    texts, cells = check_cells(texts, languages)
+    names = [served] if isinstance(served, str) else list(served or ())
+    serves_any |= served is None
+    found = row_languages(
+        texts, cells, names, serves_any=serves_any, is_promise=is_promise
+    )
+    if warn:
+        pairs = enumerate(zip(texts, cells, found, strict=True))
+        lost = [i for i, (x, k, to) in pairs if to == UNNAMED != k and x.strip()]
+        warn_of_unplaced(lost, len(texts))
+    return split_texts(texts, found), found
+
+
+def check_cells(texts: Any, languages: Any) -> tuple[list[str], list[str]]:
+    """Return a table's texts and its language cells as strings, with "" for a gap."""
     texts = _strings(texts, "texts", "text")
     if languages is None or isinstance(languages, str):
         languages = [languages] * len(texts)
@@ -51,29 +69,18 @@ def place_texts(
         raise ValueError(
             f"languages has {len(cells)} entries, but there are {len(texts)} texts."
         )
-    if candidates is not None:
-        candidates = [candidates] if isinstance(candidates, str) else list(candidates)
-    spellings = _spellings(cells, candidates or [])
-    found = [spellings.get(cell, UNNAMED) for cell in cells]
+    return texts, cells
 
-    present = [row for row, text in enumerate(texts) if text and not text.isspace()]
-    if gaps := [row for row in present if not cells[row]]:
-        detected = detect([texts[row] for row in gaps], candidates)
-        given = sorted(set(spellings.values()))
-        names = {
-            code: code if candidates else _same_language(code, given) or code
-            for code in set(detected)
-        }
-        for row, code in zip(gaps, detected, strict=True):
-            found[row] = names[code]
-        warn_of_unplaced([row for row in gaps if found[row] == UNNAMED], len(texts))
 
-    used = {found[row] for row in present} or set(found) or {UNNAMED}
+def split_texts(texts: list[str], languages: list[str]) -> dict[str, list[str]]:
+    """Return a part for each language that has a text, blank in the others' rows."""
+    used = {k for k, text in zip(languages, texts, strict=True) if text.strip()}
+    used = used or set(languages) or {UNNAMED}
     parts = {language: [""] * len(texts) for language in sorted(used)}
-    for row, language in enumerate(found):
+    for row, language in enumerate(languages):
         if language in parts:
             parts[language][row] = texts[row]
-    return parts, found
+    return parts
 
 
 def make_frame(columns: dict[str, Any], ids: Any, library: str | None) -> Any:
@@ -121,26 +128,3 @@ def _strings(values: Any, name: str, expected: str) -> list[str]:
                 " Give a string, or None for a gap."
             )
     return strings
-
-
-def _spellings(cells: list[str], candidates: list[str]) -> dict[str, str]:
-    """Return one name for all the cells that differ only in case or separator."""
-
-    def key(name: str) -> str:
-        return str(name).lower().replace("_", "-")
-
-    names, spellings = {key(name): name for name in candidates}, {}
-    for cell, _ in Counter(filter(None, cells)).most_common():
-        if key(cell) not in names:
-            base = key(cell).partition("-")[0]
-            name = base + cell[len(base) :] if len(base) <= 3 else str(cell)
-            names[key(cell)] = _same_language(name, candidates) or name
-        spellings[cell] = names[key(cell)]
-    return spellings
-
-
-def _same_language(language: str, names: list[str]) -> str | None:
-    """Return the only one of some names that stands for a language, if there is one."""
-    code = language_code(language)
-    same = [name for name in names if code and language_code(str(name)) == code]
-    return same[0] if len(same) == 1 else None

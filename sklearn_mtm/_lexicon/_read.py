@@ -8,8 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-import pycld2
-
+from sklearn_mtm._data._detection import language_of_words
 from sklearn_mtm._data._languages import language_code
 from sklearn_mtm._io._jsonl import iter_json, iter_lines, open_text
 from sklearn_mtm._io._tables import find_separator
@@ -20,7 +19,6 @@ from sklearn_mtm._text._keys import CHINESE
 from sklearn_mtm._text._stop_words import builtin_stop_words
 
 _HEAD_LINES = 200  # from which a format is told
-_SAMPLE_WORDS = 500  # from which a column's language is told
 _JSON_START = re.compile(r'\s*(?:\[\s*)?(?:\{\s*"|\[\s*"|[\[{]\s*$)')
 _NUMBER = re.compile(r"[\d.,]+(?:e-\d+)?")
 _UNREAD_SUFFIXES = {".xlsx", ".xls", ".ods", ".zip", ".bz2", ".xz", ".tei", ".xml"}
@@ -76,7 +74,7 @@ def _read_pairs(file: IO[str], language: str, target: str) -> Iterator[Pair]:
 def _doubt(entries: Entries, language: str, target: str) -> str | None:
     """Say what is wrong if the columns seem to be in other languages than was said."""
     own, wanted = language_code(language), language_code(target)
-    first, second = _detect(entries.words), _detect(entries.translations)
+    first, second = map(language_of_words, (entries.words, entries.translations))
     right = _n_stop_words(entries.words, own)
     right += _n_stop_words(entries.translations, wanted)
     wrong = _n_stop_words(entries.words, wanted)
@@ -93,14 +91,6 @@ def _doubt(entries: Entries, language: str, target: str) -> str | None:
     if second == "en":
         return f"the translations look English, but the target is {target!r}."
     return None
-
-
-def _detect(words: list[str]) -> str | None:
-    """Return the language of most of a column, if that is beyond doubt."""
-    text = " ".join(filter(str.isprintable, words[:: len(words) // _SAMPLE_WORDS + 1]))
-    is_reliable, _, ((_, code, percent, _), *_) = pycld2.detect(text, isPlainText=True)
-    is_sure = is_reliable and percent >= 80 and len(words) >= 10
-    return language_code(code) or None if is_sure else None
 
 
 def _n_stop_words(words: list[str], code: str) -> int:

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-import pycld2
-
-from sklearn_mtm._data._languages import language_code
+from sklearn_mtm._data._languages import language_code, named_language
 from sklearn_mtm._io._tables import split_line, unescape
 from sklearn_mtm._lexicon._entries import Pair
 
@@ -17,7 +15,6 @@ _TRANSLATION = re.compile(
     r"(translation|target|tgt|trg|meaning|gloss|definition)s?([ _]word)?"
 )
 _WEIGHT = re.compile(r"(weight|count|freq|frequency|prob|probability|score)s?")
-_LANGUAGE_NAMES = {name.lower(): code for name, code in pycld2.LANGUAGES}
 _LONGEST_TITLE = 10  # rows
 _COMMENT = re.compile(r"#[ !#\n]|sep=.$")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2},\d{3}")
@@ -72,8 +69,9 @@ def _find_header(
     for place, (number, cells) in enumerate(head):
         if (columns := _name_columns(cells, language, target)).header:
             return place, columns
-        names = {cell.lower() for cell in cells}
-        if not place and len(names) == len(cells) > 1 and names <= {*_LANGUAGE_NAMES}:
+        codes = {named_language(cell) for cell in cells if len(cell) > 3}
+        is_ours = codes & {language_code(language), language_code(target)}
+        if not place and len(codes - {""}) == len(cells) > 1 and is_ours:
             raise ValueError(
                 f"line {number}: the header names {cells}, but translations from "
                 f"{language!r} into {target!r} were asked for."
@@ -88,7 +86,7 @@ def _find_header(
 def _name_columns(cells: list[str], language: str, target: str) -> _Columns:
     """Return the columns that a row names, or the usual ones if it is data."""
     names = [cell.lower() for cell in cells]
-    codes = [language_code(_LANGUAGE_NAMES.get(name, name)) for name in names]
+    codes = list(map(named_language, names))
 
     def find(pattern: re.Pattern[str], code: str = "") -> int | None:
         if code and code in codes:
