@@ -5,21 +5,20 @@ A pickle of an estimator names ``new`` and a public class, and is otherwise plai
 
 import sys
 from importlib import import_module
+from importlib.machinery import ModuleSpec
 from typing import Any
 
-# A pickled class or function, as in a parameter grid, is named by the module that
-# defined it. These modules have moved, and the package offers what they defined.
-_FORMER_MODULES = (
-    "_concepts",
-    "_concepts._clesa",
-    "_concepts._decorrelated",
-    "_concepts._space",
-    "_corpus",
-    "_cvm",
-    "_saving",
-)
-for _name in _FORMER_MODULES:
-    sys.modules[f"sklearn_mtm.{_name}"] = sys.modules["sklearn_mtm"]
+
+class _MovedModules:
+    """The last finder that Python asks for a module, as when an old pickle names it."""
+
+    def find_spec(self, name: str, path: Any, target: Any = None) -> ModuleSpec | None:
+        if not name.startswith("sklearn_mtm._"):
+            return None
+        return import_module("sklearn_mtm._legacy._modules").find_spec(name)
+
+
+sys.meta_path.append(_MovedModules())
 
 
 def public_class(name: str) -> type | None:
@@ -34,3 +33,9 @@ def new(name: str) -> Any:
     if (cls := public_class(name)) is None:
         raise ValueError(f"This release has no class {name!r}. Upgrade sklearn-mtm.")
     return object.__new__(cls)
+
+
+def analyzer(version: int, *fields: Any) -> Any:
+    """Return an analyzer that follows a version of the word rules."""
+    rules = import_module("sklearn_mtm._text._rules").word_rules(version)
+    return rules.analyzer(*fields)

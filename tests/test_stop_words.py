@@ -1,6 +1,5 @@
 """Stop lists and language codes."""
 
-import hashlib
 from collections import Counter
 
 import numpy as np
@@ -9,22 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sklearn_mtm._data._languages import language_code
-from sklearn_mtm._text._stop_words import (
-    _read_lists,
-    builtin_stop_words,
-    learn_stop_words,
-    version_1_stop_words,
-)
-from sklearn_mtm._text._version_1 import version_1_language_code
+from sklearn_mtm._legacy._rules_1 import stop_lists
+from sklearn_mtm._text._stop_words import builtin_stop_words, learn_stop_words
 
-RELEASED = sorted(_read_lists("stop_words_version_1"))
-
-
-def test_version_1_lists_are_the_released_ones():
-    lists = repr([sorted(version_1_stop_words(code)) for code in RELEASED])
-    assert hashlib.sha256(lists.encode()).hexdigest() == (
-        "39c1c67710e27bb98de72cf3c7ad17b5de86ca748bb6795a995c31920d21bf3c"
-    )
+RELEASED = sorted(stop_lists())
 
 
 def test_every_language_keeps_a_list():
@@ -84,10 +71,6 @@ def test_lists_hold_function_words_only(code, function_words, subjects):
 def test_any_code_finds_its_language(pair):
     tag, code = pair.split(":")
     assert language_code(tag) == code
-
-
-def test_version_1_codes_keep_their_meaning():
-    assert version_1_language_code("swh_Latn") == "swh"
 
 
 @settings(derandomize=True, deadline=None)

@@ -44,9 +44,8 @@ def test_batches_find_the_words_that_counting_all_of_them_finds(batches, min_df)
     )
 
 
-@pytest.mark.parametrize("word_rules", [1, 2])
-def test_a_saved_vectorizer_grows_in_the_languages_of_the_batch(word_rules, tmp_path):
-    vectorizer = MultilingualVectorizer(word_rules=word_rules)
+def test_a_saved_vectorizer_grows_in_the_languages_of_the_batch(tmp_path):
+    vectorizer = MultilingualVectorizer()
     save(vectorizer.fit({"en": ["milk cat"], "fr": ["chat"]}), tmp_path / "file")
     vectorizer = load(tmp_path / "file").partial_fit({"en": ["The zebra, an Ant, cat"]})
     assert words(vectorizer) == ["cat", "milk", "ant", "zebra"]

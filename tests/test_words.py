@@ -198,8 +198,6 @@ def test_seeds_match_phrases_and_stems():
         ({"vocabulary": ["Maß", "MASS"]}, "the same word"),
         ({"vocabulary": {"a": 1}}, "from 0"),
         ({"preprocessor": len}, "must return a string"),
-        ({"word_rules": 3}, "word_rules must be"),
-        ({"word_rules": 1, "ngram_range": (1, 2)}, "need word_rules=2"),
     ],
 )
 def test_bad_options(options, message):
@@ -210,11 +208,6 @@ def test_bad_options(options, message):
 def test_a_vocabulary_entry_that_cannot_be_counted_warns():
     with pytest.warns(UserWarning, match=r"\['new york', 'the'\]"):
         words_of("en", "cat", vocabulary=["new york", "the", "dog"])
-
-
-def test_the_earlier_rules_can_be_asked_for():
-    text = "Fußball FUSSBALL <div>"
-    assert words_of("de", text, word_rules=1) == ["div", "fussball", "fußball"]
 
 
 def test_fitted_objects_keep_their_stop_words(monkeypatch):

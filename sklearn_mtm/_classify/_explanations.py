@@ -11,8 +11,8 @@ from scipy import sparse
 from sklearn_mtm._classify._matching import LabelMatcher
 from sklearn_mtm._classify._reading import EncodedTexts
 from sklearn_mtm._classify._scales import spread, standard_scores
-from sklearn_mtm._text._analyzer import WordAnalyzer
 from sklearn_mtm._text._rules import resolve_stop_words
+from sklearn_mtm._text._words import WordAnalyzer
 from sklearn_mtm._utils._batches import batches
 from sklearn_mtm._utils._checks import check_scalar
 

@@ -1,6 +1,6 @@
 """What a bootstrapped learner sees of a text: its words, its concepts, or both."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -9,10 +9,14 @@ from sklearn.preprocessing import normalize
 
 from sklearn_mtm._classify._reading import EncodedTexts
 from sklearn_mtm._protocols import Encoder
-from sklearn_mtm._text._analyzer import WordAnalyzer
-from sklearn_mtm._text._counting import Analyzer
-from sklearn_mtm._text._rules import WORD_RULES, make_analyzer, resolve_stop_words
+from sklearn_mtm._text._rules import (
+    RULES,
+    make_analyzer,
+    resolve_stop_words,
+    word_rules,
+)
 from sklearn_mtm._text._terms import TermCounts, count_terms, weigh
+from sklearn_mtm._text._words import WordAnalyzer
 
 _NEGLIGIBLE = 0.015
 
@@ -23,9 +27,9 @@ class BagOfWords:
 
     keys: np.ndarray
     idf: np.ndarray
-    # How the texts were read. The defaults are those of format version 1.
-    word_rules: int = 1
-    stop_words: dict[str, list[str]] = field(default_factory=dict)
+    # How the texts were read.
+    word_rules: int
+    stop_words: dict[str, list[str]]
 
     @classmethod
     def fit(cls, parts: dict[str, TermCounts], min_texts: int = 2) -> Self:
@@ -37,12 +41,15 @@ class BagOfWords:
             raise ValueError("The texts hold no words to learn from.")
         idf = 1 + np.log((1 + counts.shape[0]) / (1 + n_texts[kept]))
         stop_words = {name: sorted(resolve_stop_words("auto", name)) for name in parts}
-        return cls(keys[kept], idf, WORD_RULES, stop_words)
+        return cls(keys[kept], idf, RULES.version, stop_words)
 
-    def analyzer(self, language: str) -> Analyzer:
-        if language not in self.stop_words:
-            return make_analyzer(language, word_rules=self.word_rules)
-        return WordAnalyzer(language, stop_words=frozenset(self.stop_words[language]))
+    def analyzer(self, language: str) -> WordAnalyzer:
+        rules = word_rules(self.word_rules)
+        if language in self.stop_words:
+            words = frozenset(self.stop_words[language])
+        else:
+            words = rules.stop_words("auto", language, "icu")
+        return rules.analyzer(language, stop_words=words)
 
     def transform(self, parts: dict[str, TermCounts]) -> sparse.csr_array:
         return normalize(weigh(_total(parts, self.keys), self.idf))

@@ -3,19 +3,17 @@
 A state is converted once, as it is read, so that no other code has to know its age.
 """
 
-from collections.abc import Callable
 from typing import Any
 
-from sklearn_mtm._legacy import _matching, _words
+from sklearn_mtm._legacy import _matching, _rules_1, _words
 
-Migration = Callable[[dict[str, Any], int], None]
-
-_MIGRATIONS: dict[str, Migration] = {**_matching.MIGRATIONS, **_words.MIGRATIONS}
+WORD_RULES = {rules.version: rules for rules in [_rules_1.RULES]}
 
 
 def migrate(cls: type, attributes: dict[str, Any], version: int) -> None:
     """Bring the attributes that a class stored in a version up to date, in place."""
-    for parent in cls.__mro__:
-        is_ours = parent.__module__.startswith("sklearn_mtm.")
-        if is_ours and parent.__name__ in _MIGRATIONS:
-            _MIGRATIONS[parent.__name__](attributes, version)
+    ours = [one for one in cls.__mro__ if one.__module__.startswith("sklearn_mtm.")]
+    for migrations in (_words.MIGRATIONS, _matching.MIGRATIONS):
+        for parent in ours:
+            if parent.__name__ in migrations:
+                migrations[parent.__name__](attributes, version)

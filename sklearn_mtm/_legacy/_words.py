@@ -4,10 +4,30 @@ from typing import Any
 
 
 def _vectorizer(attributes: dict[str, Any], version: int) -> None:
+    if version > 2:
+        return
+    attributes.setdefault("fitted_word_rules", attributes.pop("word_rules", 1))
+    if "vocabulary_" in attributes and not attributes.get("keys"):
+        # Under version 1 of the rules, a word is its own key.
+        attributes["keys"] = dict(attributes["vocabulary_"])
+        attributes.setdefault("fitted_stop_words", {})
+
+
+def _space(attributes: dict[str, Any], version: int) -> None:
     if version == 1:
-        attributes["word_rules"] = 1
-        if "vocabulary_" in attributes:
-            attributes.update(fitted_word_rules=1, fitted_stop_words={}, keys={})
+        attributes["languages"] = [
+            {**entry, "recipe": {"word_rules": 1, "stemmer": None, **entry["recipe"]}}
+            for entry in attributes["languages"]
+        ]
 
 
-MIGRATIONS = {"MultilingualVectorizer": _vectorizer}
+def _bootstrap(attributes: dict[str, Any], version: int) -> None:
+    if version == 1 and attributes.get("_bag"):
+        attributes["_bag"] = {"word_rules": 1, "stop_words": {}, **attributes["_bag"]}
+
+
+MIGRATIONS = {
+    "BootstrapClassifier": _bootstrap,
+    "ConceptSpace": _space,
+    "MultilingualVectorizer": _vectorizer,
+}

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 from sklearn_mtm._data._corpus import as_corpus
 from sklearn_mtm._data._languages import UNNAMED
 from sklearn_mtm._data._texts import check_texts
-from sklearn_mtm._text._analyzer import WordAnalyzer
 from sklearn_mtm._text._rules import (
     learn_from_texts,
     needs_learning,
     resolve_stop_words,
 )
+from sklearn_mtm._text._words import WordAnalyzer
 from sklearn_mtm.exceptions import LanguageWarning, UnknownTextWarning
 
 if TYPE_CHECKING:

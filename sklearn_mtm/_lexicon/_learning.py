@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from sklearn_mtm._lexicon._entries import Pair
-from sklearn_mtm._text._analyzer import WordAnalyzer
 from sklearn_mtm._text._counting import count_batch, stack_batches
 from sklearn_mtm._text._rules import resolve_stop_words
 from sklearn_mtm._text._vocabulary import commonest_spellings
+from sklearn_mtm._text._words import WordAnalyzer
 from sklearn_mtm.exceptions import LanguageWarning
 
 _TRANSLATIONS = 3

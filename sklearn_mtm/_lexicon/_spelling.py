@@ -5,9 +5,9 @@ from collections.abc import Callable
 from unicodedata import normalize
 
 from sklearn_mtm._data._languages import language_code
-from sklearn_mtm._text._analyzer import WordAnalyzer
 from sklearn_mtm._text._keys import CHINESE
 from sklearn_mtm._text._stemming import snowball
+from sklearn_mtm._text._words import WordAnalyzer
 
 # Where a text is cut into words depends on the context, so keys leave the cuts out.
 UNSPACED = CHINESE | {"ja", "th", "lo", "km", "my", "bo", "dz"}

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from sklearn_mtm._text import _vocabulary
-from sklearn_mtm._text._analyzer import WordAnalyzer
 from sklearn_mtm._text._counting import Batch, stack_batches
 from sklearn_mtm._text._options import Options, has_tokens
+from sklearn_mtm._text._words import WordAnalyzer
 
 # A stream never runs out of rare words, so a language's tally keeps at most this many.
 _MAX_TALLIED = 200_000
@@ -34,9 +34,7 @@ def numbered(words: Collection[str]) -> dict[str, int]:
     return dict(zip(words, range(len(words)), strict=True))
 
 
-def by_key(batches: list[Batch], analyzer: Any) -> list[Batch]:
-    if not isinstance(analyzer, WordAnalyzer):
-        return batches
+def by_key(batches: list[Batch], analyzer: WordAnalyzer) -> list[Batch]:
     return [(counts, list(map(analyzer.key, words))) for counts, words in batches]
 
 
@@ -44,7 +42,7 @@ def learn(
     batches: list[Batch],
     part: list[Any],
     options: Options,
-    analyzer: Any,
+    analyzer: WordAnalyzer,
     tallies_rare: bool,
 ) -> tuple[sparse.csr_array, dict[str, str], Tally]:
     """Return a language's counts, each column's spelling by its key, and the tally.
@@ -76,7 +74,7 @@ def learn_more(
     batches: list[Batch],
     part: list[Any],
     options: Options,
-    analyzer: Any,
+    analyzer: WordAnalyzer,
     known: Collection[str],
     tally: Tally,
 ) -> tuple[dict[str, str], Tally]:

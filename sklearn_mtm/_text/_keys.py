@@ -1,15 +1,14 @@
 """A word's spelling, which people read, and its key, by which it is matched.
 
-These are version 2 of the word rules. Stored vocabularies and spaces hold keys, so a
-change to them after their release needs a new version.
+Stored vocabularies and spaces hold keys, so a change to them needs a new version of the
+word rules (see docs/saving.md).
 """
 
 import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache, partial
-
-from opencc import OpenCC
+from typing import Any
 
 from sklearn_mtm._text._cleaning import normalize
 
@@ -128,7 +127,9 @@ def simplify(text: str) -> str:
 
 
 @cache
-def _converter() -> OpenCC:
+def _converter() -> Any:
+    from opencc import OpenCC
+
     return OpenCC("t2s")
 
 

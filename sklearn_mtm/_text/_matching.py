@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import Any
 
 from sklearn_mtm._data._languages import language_code
-from sklearn_mtm._text._analyzer import WordAnalyzer
 from sklearn_mtm._text._rules import resolve_stop_words
 from sklearn_mtm._text._stemming import snowball
+from sklearn_mtm._text._words import WordAnalyzer
 
 
 def matching_key(text: str, language: str) -> str:

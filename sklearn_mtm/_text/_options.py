@@ -10,9 +10,8 @@ from scipy import sparse
 
 from sklearn_mtm._data._languages import per_language
 from sklearn_mtm._data._texts import check_texts
-from sklearn_mtm._text import _version_1
-from sklearn_mtm._text._analyzer import Document, WordAnalyzer
-from sklearn_mtm._text._counting import Analyzer
+from sklearn_mtm._text._rules import WordRules
+from sklearn_mtm._text._words import Document, WordAnalyzer
 
 
 class Options(NamedTuple):
@@ -66,28 +65,16 @@ class Options(NamedTuple):
                 per_language(value, name, languages, default)
         return {language: cls.of(vectorizer, language) for language in languages}
 
-    def analyzer(self, word_rules: int, stop_words: frozenset[str]) -> Analyzer:
+    def analyzer(self, rules: WordRules, stop_words: frozenset[str]) -> WordAnalyzer:
         shortest, longest = self.ngram_range
-        if word_rules > 1:
-            return WordAnalyzer(
-                self.language,
-                self.tokenizer,
-                self.lowercase,
-                stop_words,
-                self.preprocessor,
-                self.stemmer,
-                (shortest, longest),
-            )
-        newer = (self.preprocessor, self.stemmer, self.vocabulary)
-        if longest > 1 or any(option is not None for option in newer):
-            raise ValueError(
-                "preprocessor, stemmer, ngram_range and vocabulary need word_rules=2."
-            )
-        return _version_1.make_analyzer(
+        return rules.analyzer(
             self.language,
-            tokenizer=self.tokenizer,
-            lowercase=self.lowercase,
-            stop_words=stop_words,
+            self.tokenizer,
+            self.lowercase,
+            stop_words,
+            self.preprocessor,
+            self.stemmer,
+            (shortest, longest),
         )
 
     def frequency_limits(self, n_present: int) -> tuple[float, float]:

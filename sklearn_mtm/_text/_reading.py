@@ -5,20 +5,19 @@ from dataclasses import replace
 from typing import Any
 
 from sklearn_mtm._text import _rules
-from sklearn_mtm._text._analyzer import WordAnalyzer
 from sklearn_mtm._text._counting import Batch, count_words
 from sklearn_mtm._text._options import Options, has_tokens
+from sklearn_mtm._text._words import WordAnalyzer
 
 
 class WordReaderMixin:
     """Analyzers and stop words, as the parameters ask or as a fit has fixed them."""
 
-    word_rules: int
     n_jobs: int | None
     vocabulary_: dict[str, dict[str, int]]
-    _word_rules: int
+    _word_rules: _rules.WordRules = _rules.RULES
     _stop_words: dict[str, list[str]]
-    _keys: dict[str, dict[str, int]]  # each key's column, in order; not under rules 1
+    _keys: dict[str, dict[str, int]]  # each key's column, in order
 
     def build_analyzer(self, language: str) -> Callable[[str], list[str]]:
         """Return the function that turns one language's text into words.
@@ -36,7 +35,7 @@ class WordReaderMixin:
             Any other is given as its key, which all its spellings share.
         """
         analyzer = self._analyzer(language)
-        if not self._is_fitted_on(language) or language not in self._keys:
+        if not self._is_fitted_on(language):
             return analyzer
         pairs = zip(self._keys[language], self.vocabulary_[language], strict=True)
         return replace(analyzer, names={k: word for k, word in pairs if k != word})
@@ -57,40 +56,28 @@ class WordReaderMixin:
         if self._is_fitted_on(language) and language in self._stop_words:
             return frozenset(self._stop_words[language])
         options = Options.of(self, language)
-        return _rules.resolve_stop_words(
-            options.stop_words, language, options.tokenizer, self._rules_for(language)
-        )
+        rules = self._word_rules
+        return rules.stop_words(options.stop_words, language, options.tokenizer)
 
     def _is_fitted_on(self, language: str) -> bool:
         return language in getattr(self, "languages_", ())
 
-    def _rules_for(self, language: str) -> int:
-        rules = self._word_rules if self._is_fitted_on(language) else self.word_rules
-        _rules.check_word_rules(rules)
-        return rules
-
-    def _analyzer(self, language: str) -> Any:
-        rules, options = self._rules_for(language), Options.of(self, language)
-        return options.analyzer(rules, self.get_stop_words(language))
+    def _analyzer(self, language: str) -> WordAnalyzer:
+        options = Options.of(self, language)
+        return options.analyzer(self._word_rules, self.get_stop_words(language))
 
     def _find_stop_words(self, options: Options, part: list[Any]) -> frozenset[str]:
-        _rules.check_word_rules(self.word_rules)
         language, given = options.language, options.stop_words
         tokenizer = None if has_tokens(part) else options.tokenizer
-        words = _rules.resolve_stop_words(given, language, tokenizer, self.word_rules)
-        if self.word_rules > 1 and _rules.needs_learning(given, language, tokenizer):
+        words = _rules.resolve_stop_words(given, language, tokenizer)
+        if _rules.needs_learning(given, language, tokenizer):
             reader = WordAnalyzer(language, preprocessor=options.preprocessor)
             words |= _rules.learn_from_texts(part, reader)
         return words
 
     def _count(
-        self, texts: dict[str, list[Any]], analyzers: dict[str, Any]
+        self, texts: dict[str, list[Any]], analyzers: dict[str, WordAnalyzer]
     ) -> dict[str, list[Batch]]:
-        """Count each spelling, or under rules 1 each word."""
-        functions = dict(analyzers)
-        for language, analyzer in analyzers.items():
-            if isinstance(analyzer, WordAnalyzer):
-                functions[language] = analyzer.spellings
-            elif has_tokens(texts[language]):
-                raise ValueError("word_rules=1 reads texts, not lists of tokens.")
+        """Count each spelling."""
+        functions = {language: one.spellings for language, one in analyzers.items()}
         return count_words(texts, functions, self.n_jobs)

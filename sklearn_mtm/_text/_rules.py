@@ -1,25 +1,54 @@
-"""Choosing the version of the word rules and the stop words, and making an analyzer."""
+"""The word rules: an analyzer, the stop words, and the other forms of a word."""
 
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sklearn_mtm._data._languages import language_code
-from sklearn_mtm._text import _version_1
-from sklearn_mtm._text._analyzer import WordAnalyzer
-from sklearn_mtm._text._counting import Analyzer, count_batch
+from sklearn_mtm._text._counting import count_batch
 from sklearn_mtm._text._keys import lower, tidy
+from sklearn_mtm._text._stemming import arabic_forms
 from sklearn_mtm._text._stop_words import builtin_stop_words, learn_stop_words
-from sklearn_mtm._text._version_1 import StopWords, Tokenizer
+from sklearn_mtm._text._words import Tokenizer, WordAnalyzer
 
-WORD_RULES = 2
+StopWords = str | Collection[str] | None
+
 # Stop words are learned from this many texts, so that a stream need not be read twice.
 LEARNING_TEXTS = 10_000
+
+
+class WordRules(NamedTuple):
+    """How texts are read. A fitted object keeps the rules that it was fitted by."""
+
+    analyzer: type[WordAnalyzer]
+    stop_words: Callable[[StopWords, str, Tokenizer | None], frozenset[str]]
+    # The rest is for concept spaces, by base code: the words that a key may stand for,
+    # and the languages that coin compounds, which no space can have seen.
+    forms: Mapping[str, Callable[[str], list[str]]]
+    compounding: Collection[str]
+
+    @property
+    def version(self) -> int:
+        return self.analyzer.version
+
+
+def word_rules(version: int) -> WordRules:
+    """Return the rules that a stored object names."""
+    if version == RULES.version:
+        return RULES
+    earlier = import_module("sklearn_mtm._legacy").WORD_RULES
+    if version not in earlier:
+        raise ValueError(
+            f"This release has no version {version!r} of the word rules. Upgrade "
+            "sklearn-mtm."
+        )
+    return earlier[version]
 
 
 def make_analyzer(
@@ -28,40 +57,22 @@ def make_analyzer(
     tokenizer: Tokenizer = "icu",
     lowercase: bool = True,
     stop_words: StopWords = "auto",
-    word_rules: int = WORD_RULES,
-) -> Analyzer:
+) -> WordAnalyzer:
     """Return a function from a text to its words' keys, in order.
 
     The parameters are those of `MultilingualVectorizer`, for one language.
     """
-    if word_rules == 1:
-        return _version_1.make_analyzer(
-            language, tokenizer=tokenizer, lowercase=lowercase, stop_words=stop_words
-        )
     words = resolve_stop_words(stop_words, language, tokenizer)
     return WordAnalyzer(language, tokenizer, lowercase, words)
 
 
-def check_word_rules(word_rules: Any) -> None:
-    if word_rules not in range(1, WORD_RULES + 1):
-        raise ValueError(
-            f"word_rules must be from 1 to {WORD_RULES} in this release of "
-            f"sklearn-mtm; got {word_rules!r}."
-        )
-
-
 def resolve_stop_words(
-    stop_words: StopWords,
-    language: str,
-    tokenizer: Tokenizer | None = "icu",
-    word_rules: int = WORD_RULES,
+    stop_words: StopWords, language: str, tokenizer: Tokenizer | None = "icu"
 ) -> frozenset[str]:
     """Return the words that ``stop_words`` stands for, apart from any to be learned.
 
     ``tokenizer`` is None if the texts come as tokens.
     """
-    if word_rules == 1:
-        return _version_1.resolve_stop_words(stop_words, language)
     if stop_words is None:
         return frozenset()
     code = language_code(language)
@@ -87,6 +98,14 @@ def resolve_stop_words(
     if callable(tokenizer):
         words |= _as_tokenized(words, WordAnalyzer(language, tokenizer))
     return words
+
+
+RULES = WordRules(
+    WordAnalyzer,
+    resolve_stop_words,
+    forms={"ar": arabic_forms},
+    compounding=("af", "da", "de", "et", "fi", "hu", "is", "lb", "nl", "no", "sv"),
+)
 
 
 def needs_learning(stop_words: StopWords, language: str, tokenizer: Any) -> bool:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from sklearn_mtm._text._analyzer import WordAnalyzer
-from sklearn_mtm._text._cleaning import blank_out, without_surrogates
+from sklearn_mtm._text._cleaning import without_surrogates
 from sklearn_mtm._text._reading import WordReaderMixin
+from sklearn_mtm._text._words import WordAnalyzer
 
 Span = tuple[int, int, str]  # text[start:end], and the word as the vocabulary has it
 
@@ -29,10 +29,8 @@ def word_locator(vectorizer: Any, language: str) -> Callable[[str], list[Span]]:
         if callable(tokenizer):
             pieces = _find(tokenizer(text), text)
         else:
-            visible = (
-                blank_out(text) if breaker is analyze else without_surrogates(text)
-            )
-            pieces = _lay_out(breaker.segments(visible))
+            hide = breaker.blank_out if breaker is analyze else without_surrogates
+            pieces = _lay_out(breaker.segments(hide(text)))
         counted = set(analyze(text))
         return [
             (start, start + len(piece), words[0])

@@ -15,21 +15,15 @@ _MIN_SHARE = {1: 0.002, 2: 0.002, 3: 0.004, 4: 0.007}
 
 
 @cache
-def _read_lists(name: str) -> dict[str, list[str]]:
-    path = files("sklearn_mtm._text") / "data" / f"{name}.json"
+def _read_lists() -> dict[str, list[str]]:
+    path = files("sklearn_mtm._text") / "data" / "stop_words.json"
     return json.loads(path.read_text(encoding="utf-8"))
 
 
 @cache
 def builtin_stop_words(code: str) -> frozenset[str]:
     """Return the function words for a base code; an unknown code has none."""
-    return frozenset(_read_lists("stop_words").get(code, ()))
-
-
-@cache
-def version_1_stop_words(code: str) -> frozenset[str]:
-    """Return the list that models of format version 1 use. It must never change."""
-    return frozenset(_read_lists("stop_words_version_1").get(code, ()))
+    return frozenset(_read_lists().get(code, ()))
 
 
 def learn_stop_words(

@@ -12,8 +12,8 @@ import numpy as np
 from scipy import sparse
 from xxhash import xxh3_64_intdigest
 
-from sklearn_mtm._text._analyzer import WordAnalyzer
-from sklearn_mtm._text._counting import Analyzer, count_batch
+from sklearn_mtm._text._counting import count_batch
+from sklearn_mtm._text._words import WordAnalyzer
 
 # A word's first characters stand in for its stem, which needs no stemmer. Chinese,
 # Japanese and Korean get shorter prefixes, since each character is a whole syllable.
@@ -53,7 +53,7 @@ def locate(keys: np.ndarray, table: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 def count_terms(
     texts: list[str],
-    analyzer: Analyzer,
+    analyzer: WordAnalyzer,
     prefixes: bool,
     forms: Callable[[str], list[str]] | None = None,
 ) -> TermCounts:
@@ -61,11 +61,8 @@ def count_terms(
 
     With ``forms``, a word counts as each of the words that this gives for it.
     """
-    if isinstance(analyzer, WordAnalyzer):  # one key per distinct word is quicker
-        counts, spellings = count_batch(texts, analyzer.spellings)
-        words = list(map(analyzer.key, spellings))
-    else:
-        counts, words = count_batch(texts, analyzer)
+    counts, spellings = count_batch(texts, analyzer.spellings)
+    words = list(map(analyzer.key, spellings))  # quicker than a key per occurrence
     # owners[i] is the word that terms[i] comes from.
     terms, owners = list(words), list(range(len(words)))
     if forms is not None:

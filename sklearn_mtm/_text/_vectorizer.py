@@ -1,6 +1,7 @@
 """From aligned texts to aligned count matrices."""
 
 from collections.abc import Callable, Collection, Mapping
+from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
@@ -18,7 +19,8 @@ from sklearn_mtm._text import _columns
 from sklearn_mtm._text._counting import stack_batches
 from sklearn_mtm._text._options import Options, check_documents
 from sklearn_mtm._text._reading import WordReaderMixin
-from sklearn_mtm._text._version_1 import StopWords, Tokenizer
+from sklearn_mtm._text._rules import RULES, StopWords, word_rules
+from sklearn_mtm._text._words import Tokenizer, WordAnalyzer
 
 Preprocessor = Callable[[str], str] | None
 
@@ -33,8 +35,8 @@ class MultilingualVectorizer(
     """Count the words of aligned texts, with one vocabulary per language.
 
     The ways of typing a word are counted as one, and shown in the commonest of them.
-    Every parameter but `word_rules` and `n_jobs` may be a dict by language. A language
-    that the dict leaves out gets the parameter's default.
+    Every parameter but `n_jobs` may be a dict by language. A language that the dict
+    leaves out gets the parameter's default.
 
     Parameters
     ----------
@@ -79,11 +81,6 @@ class MultilingualVectorizer(
     max_features : int, None or dict, default=None
         Keep at most this many words per language, the most frequent ones.
 
-    word_rules : {1, 2}, default=2
-        The version of the rules for reading words. 1 has the rules and stop lists of
-        files in format version 1, and allows no `preprocessor`, `stemmer`,
-        `ngram_range`, `vocabulary` or lists of tokens.
-
     n_jobs : int, default=None
         The number of processes that count words. None means 1 outside a
         ``joblib.parallel_config`` context, and -1 means all processors. It does not
@@ -112,7 +109,7 @@ class MultilingualVectorizer(
     _stored = (
         "languages_",
         "vocabulary_",
-        Field("_word_rules", "fitted_word_rules"),
+        Field("_word_rules", "fitted_word_rules", attrgetter("version"), word_rules),
         Field("_stop_words", "fitted_stop_words"),
         Field("_keys", "keys"),
         Field("_tallies", "tallies", pack=_columns.pack, unpack=_columns.unpack),
@@ -132,7 +129,6 @@ class MultilingualVectorizer(
         min_df: float | Mapping[str, float] = 1,
         max_df: float | Mapping[str, float] = 1.0,
         max_features: int | Mapping[str, int | None] | None = None,
-        word_rules: int = 2,
         n_jobs: int | None = None,
     ) -> None:
         self.tokenizer = tokenizer
@@ -145,7 +141,6 @@ class MultilingualVectorizer(
         self.min_df = min_df
         self.max_df = max_df
         self.max_features = max_features
-        self.word_rules = word_rules
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -220,7 +215,7 @@ class MultilingualVectorizer(
                 texts[language],
                 Options.of(self, language),
                 analyzers[language],
-                keys.get(language, words),
+                keys[language],
                 tallies.get(language, _columns.Tally(0, {})),
             )
             if not words.keys().isdisjoint(new.values()):
@@ -229,8 +224,7 @@ class MultilingualVectorizer(
                     "fit. Restore the parameters, or call fit to start afresh."
                 )
             vocabularies[language] = _columns.numbered([*words, *new.values()])
-            if language in keys:
-                keys[language] = _columns.numbered([*keys[language], *new])
+            keys[language] = _columns.numbered([*keys[language], *new])
         self.vocabulary_, self._keys, self._tallies = vocabularies, keys, tallies
         return self
 
@@ -254,7 +248,7 @@ class MultilingualVectorizer(
         counts = {
             language: stack_batches(
                 _columns.by_key(batches, analyzers[language]),
-                self._keys.get(language, self.vocabulary_[language]),
+                self._keys[language],
             )
             for language, batches in self._count(texts, analyzers).items()
         }
@@ -317,7 +311,7 @@ class MultilingualVectorizer(
             for language, part in texts.items()
         }
         analyzers = {
-            language: options[language].analyzer(self.word_rules, words)
+            language: options[language].analyzer(RULES, words)
             for language, words in stop_words.items()
         }
         batches = self._count(texts, analyzers)
@@ -334,15 +328,15 @@ class MultilingualVectorizer(
             keys[language] = _columns.numbered(spellings)
         self.languages_ = list(texts)
         self.vocabulary_ = vocabularies
-        self._word_rules = self.word_rules
+        self._word_rules = RULES
         self._stop_words = {name: sorted(words) for name, words in stop_words.items()}
-        self._keys = {} if self.word_rules == 1 else keys
+        self._keys = keys
         self._tallies = tallies
         return self._as_corpus(counts, X)
 
     def _check_fitted_input(
         self, X: Any
-    ) -> tuple[MultilingualCorpus, dict[str, Any], dict[str, list[Any]]]:
+    ) -> tuple[MultilingualCorpus, dict[str, WordAnalyzer], dict[str, list[Any]]]:
         X, texts = _check_input(X, self.languages_)
         for language in texts:
             check_language(language, self.languages_, "the vectorizer was fitted on")

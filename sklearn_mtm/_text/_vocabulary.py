@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from sklearn_mtm._text._analyzer import WordAnalyzer
 from sklearn_mtm._text._counting import Batch
+from sklearn_mtm._text._words import WordAnalyzer
 
 
 def commonest_spellings(batches: list[Batch], keys: list[list[str]]) -> dict[str, str]:

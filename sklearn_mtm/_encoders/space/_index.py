@@ -7,11 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from sklearn_mtm._data._languages import language_code
-from sklearn_mtm._text import _version_1
-from sklearn_mtm._text._analyzer import WordAnalyzer
-from sklearn_mtm._text._counting import Analyzer
-from sklearn_mtm._text._stemming import arabic_forms
+from sklearn_mtm._text._rules import word_rules
 from sklearn_mtm._text._terms import TermCounts, count_terms, hash_terms, locate, weigh
+from sklearn_mtm._text._words import WordAnalyzer
 
 ARRAYS = {
     "keys": np.uint64,  # (n_terms,), the terms' hashes, ascending
@@ -22,10 +20,6 @@ ARRAYS = {
     "present": np.bool_,  # (n_concepts,), whether the language has the article
 }
 
-# Languages that write compounds as one word, and so coin words that no space has seen.
-_COMPOUNDING = frozenset(
-    ["af", "da", "de", "et", "fi", "hu", "is", "lb", "nl", "no", "sv"]
-)
 _SHORTEST_PART, _LONGEST_COMPOUND = 4, 64
 
 
@@ -43,29 +37,22 @@ class TermSettings:
     stop_words: list[str]
     prefixes: bool
     sublinear_tf: bool
-    # The defaults are what a space of format version 1 was built with.
-    word_rules: int = 1
-    stemmer: str | None = None
+    word_rules: int
+    stemmer: str | None
 
-    def analyzer(self) -> Analyzer:
-        if self.word_rules == 1:
-            return _version_1.make_analyzer(
-                self.language, tokenizer=self.tokenizer, stop_words=self.stop_words
-            )
-        return WordAnalyzer(
+    def analyzer(self) -> WordAnalyzer:
+        return word_rules(self.word_rules).analyzer(
             self.language,
             self.tokenizer,
             stop_words=frozenset(self.stop_words),
             stemmer=self.stemmer,
         )
 
-    def count(self, texts: list[str], analyzer: Analyzer | None = None) -> TermCounts:
-        has_clitics = (
-            self.word_rules > 1
-            and self.stemmer is None
-            and language_code(self.language) == "ar"
-        )
-        forms = arabic_forms if has_clitics else None
+    def count(
+        self, texts: list[str], analyzer: WordAnalyzer | None = None
+    ) -> TermCounts:
+        code = language_code(self.language)
+        forms = None if self.stemmer else word_rules(self.word_rules).forms.get(code)
         return count_terms(texts, analyzer or self.analyzer(), self.prefixes, forms)
 
 
@@ -101,11 +88,11 @@ class Index:
         }
         return entry, {f"{number}-{name}": getattr(self, name) for name in ARRAYS}
 
-    def count_query(self, texts: list[str], analyzer: Analyzer) -> TermCounts:
+    def count_query(self, texts: list[str], analyzer: WordAnalyzer) -> TermCounts:
         """Count texts' terms. An unknown compound counts as its two parts."""
         settings = self.settings
         code = language_code(settings.language)
-        if settings.word_rules == 1 or code not in _COMPOUNDING:
+        if code not in word_rules(settings.word_rules).compounding:
             return settings.count(texts, analyzer)
         return count_terms(texts, analyzer, settings.prefixes, self._with_parts)
 

@@ -28,7 +28,7 @@ from sklearn_mtm._encoders.space._validation import check_shapes, check_values
 from sklearn_mtm._io._atomic import scratch_path
 from sklearn_mtm._io._stored import Field, Stored
 from sklearn_mtm._text import _rules
-from sklearn_mtm._text._analyzer import WordAnalyzer
+from sklearn_mtm._text._words import WordAnalyzer
 from sklearn_mtm._utils._checks import check_scalar
 
 
@@ -81,7 +81,6 @@ class ConceptSpace(Stored):
         norm: str | None = "pivoted",
         max_concepts_per_word: int | str | None = "auto",
         min_words: int = 0,
-        word_rules: int = 2,
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> Self:
@@ -99,7 +98,7 @@ class ConceptSpace(Stored):
             concepts' ids if it is unique; otherwise they are the row numbers.
         languages : list of str, default=None
             Those to index. By default, all.
-        tokenizer, stop_words, stemmer, word_rules : as in MultilingualVectorizer
+        tokenizer, stop_words, stemmer : as in MultilingualVectorizer
             A space with a tokenizer of your own can be pickled but not saved.
         prefixes : bool, default=True
             Index each word's first 4, 5 and 6 characters too (1, 2 and 3 in Chinese,
@@ -133,10 +132,7 @@ class ConceptSpace(Stored):
         tokenizers = per_language(tokenizer, "tokenizer", sources, "icu")
         stop_lists = per_language(stop_words, "stop_words", sources, "auto")
         stemmers = per_language(stemmer, "stemmer", sources, None)
-        _rules.check_word_rules(word_rules)
         for language, name in stemmers.items():
-            if name is not None and word_rules == 1:
-                raise ValueError("stemmer needs word_rules=2.")
             WordAnalyzer(language, stemmer=name)  # refuses it before any work is done
 
         with scratch_path(Path(gettempdir()), "sklearn-mtm-") as scratch:
@@ -144,11 +140,7 @@ class ConceptSpace(Stored):
             counted = {}
             for number, (language, source) in enumerate(sources.items()):
                 stops, source = _find_stop_words(
-                    stop_lists[language],
-                    language,
-                    tokenizers[language],
-                    word_rules,
-                    source,
+                    stop_lists[language], language, tokenizers[language], source
                 )
                 settings = TermSettings(
                     language,
@@ -156,7 +148,7 @@ class ConceptSpace(Stored):
                     stops,
                     bool(prefixes),
                     bool(sublinear_tf),
-                    int(word_rules),
+                    _rules.RULES.version,
                     stemmers[language],
                 )
                 (folder := scratch / str(number)).mkdir()
@@ -296,15 +288,11 @@ class ConceptSpace(Stored):
 
 
 def _find_stop_words(
-    stop_words: Any,
-    language: str,
-    tokenizer: Any,
-    word_rules: int,
-    articles: Iterable[Article],
+    stop_words: Any, language: str, tokenizer: Any, articles: Iterable[Article]
 ) -> tuple[list[str], Iterable[Article]]:
     """Return a language's stop words, and its articles from the first one again."""
-    words = _rules.resolve_stop_words(stop_words, language, tokenizer, word_rules)
-    if word_rules > 1 and _rules.needs_learning(stop_words, language, tokenizer):
+    words = _rules.resolve_stop_words(stop_words, language, tokenizer)
+    if _rules.needs_learning(stop_words, language, tokenizer):
         rest = (one for one in articles if one.text.strip())
         first = list(islice(rest, _rules.LEARNING_TEXTS))
         texts = (one.text for one in first)

@@ -9,7 +9,7 @@ from itertools import compress
 import numpy as np
 
 from sklearn_mtm._encoders.space._index import ARRAYS, Index
-from sklearn_mtm._text._rules import check_word_rules
+from sklearn_mtm._text._rules import word_rules
 
 _INFINITY_BITS = np.float32(np.inf).view(np.uint32)
 
@@ -23,7 +23,7 @@ def check_shapes(indexes: list[Index], ranks: np.ndarray, n_concepts: int) -> No
     _require(len(ranks) == n_concepts, "its ranks do not match its ids")
     for index in indexes:
         language = index.settings.language
-        check_word_rules(index.settings.word_rules)
+        word_rules(index.settings.word_rules)  # refuses those of a later release
         for name, dtype in ARRAYS.items():
             _require(
                 _is_vector(getattr(index, name), dtype),

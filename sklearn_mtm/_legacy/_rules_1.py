@@ -1,18 +1,18 @@
 """Version 1 of the word rules. Stored objects read by them, so they never change."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
-from functools import cache
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any
 
 from icu4py.breakers import WordBreaker
 from icu4py.locale import Locale
 
-from sklearn_mtm._text._cache import _Cache
-from sklearn_mtm._text._stop_words import version_1_stop_words
-
-Tokenizer = str | Callable[[str], Iterable[str]]
-StopWords = str | Collection[str] | None
+from sklearn_mtm._text._rules import StopWords, WordRules
+from sklearn_mtm._text._words import WordAnalyzer
 
 _TAG = re.compile(r"([a-z]{2,3}|simple)(?:[-_.@].*)?", re.IGNORECASE | re.ASCII)
 _ALIASES = {
@@ -44,7 +44,7 @@ _CLITICS = {
 }
 
 
-def version_1_language_code(language: str) -> str:
+def language_code(language: str) -> str:
     """Return the base code of a language tag, or "" for any other name."""
     match = _TAG.fullmatch(language)
     if match is None:
@@ -53,55 +53,57 @@ def version_1_language_code(language: str) -> str:
     return _ALIASES.get(code, code)
 
 
-def make_analyzer(
-    language: str,
-    *,
-    tokenizer: Tokenizer = "icu",
-    lowercase: bool = True,
-    stop_words: StopWords = "auto",
-) -> Callable[[str], list[str]]:
-    """Return a function from a text to its words, in order."""
-    code = version_1_language_code(language)
-    stop_set = resolve_stop_words(stop_words, language)
-    if callable(tokenizer):
-        return _CustomAnalyzer(code, lowercase, stop_set, tokenizer)
-    if tokenizer != "icu":
-        raise ValueError(
-            f"The tokenizer for language {language!r} must be 'icu' or a function "
-            f"from a text to its words; got {tokenizer!r}."
-        )
-    return _IcuAnalyzer(code, lowercase, stop_set)
+class Analyzer(WordAnalyzer):
+    """A word is its own key, and markup and addresses are read as words."""
 
+    version = 1
 
-class _IcuAnalyzer:
-    """Unicode word breaking, with each distinct segment cleaned only once."""
+    def __post_init__(self) -> None:
+        if self.stemmer is not None:
+            raise ValueError(
+                "This vectorizer reads words as its release did, without a stemmer. "
+                "Restore the parameters, or call fit to start afresh."
+            )
+        super().__post_init__()
 
-    def __init__(self, code: str, lowercase: bool, stop_words: frozenset[str]) -> None:
-        self.code = code
-        self.lowercase = lowercase
-        self.stop_words = stop_words
-        self.clitics = re.compile(_CLITICS.get(code, _POSSESSIVE), re.IGNORECASE)
-        self.words = _Cache(self._clean_segment)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Open a pickle of format version 1 or 2, which holds the attributes."""
+        code, tokenizer = state["code"], state.get("tokenizer", "icu")
+        twin = Analyzer(code, tokenizer, state["lowercase"], state["stop_words"])
+        vars(self).update(vars(twin), code=code)
 
-    def __call__(self, text: str) -> list[str]:
-        # NFKC is applied to each word only after breaking, since it respells Thai in a
-        # way that ICU's dictionary does not know. A narrow no-break space is replaced
-        # because ICU does not break words at it.
-        text = unicodedata.normalize("NFC", text).replace("\u202f", " ")
-        try:
-            segments = WordBreaker(text, self.code)
-        except UnicodeEncodeError:
-            # Half of a surrogate pair, as when an emoji was cut in two, is no letter.
-            segments = WordBreaker(_SURROGATE.sub(" ", text), self.code)
-        return list(filter(None, map(self.words.__getitem__, segments)))
+    def segments(self, text: str) -> Iterable[str]:
+        # Half of a surrogate pair, as when an emoji was cut in two, is no letter.
+        return WordBreaker(_SURROGATE.sub(" ", text), self.code)
 
+    def blank_out(self, text: str) -> str:
+        return text.replace("\u202f", " ")
+
+    def key(self, spelling: str) -> str:
+        return spelling
+
+    @cached_property
+    def code(self) -> str:
+        return language_code(self.language)
+
+    def _compose(self, text: str) -> str:
+        return unicodedata.normalize("NFC", text)
+
+    def _clean(self, text: str) -> str:
+        return self.blank_out(self._compose(text))
+
+    def _segment_cleaner(self) -> Callable[[str], str]:
+        return self._clean_segment
+
+    # Old pickles name this method and the next.
     def _clean_segment(self, segment: str) -> str:
         """Return the word in one of ICU's segments, or "" if there is none to keep."""
         word = segment if segment.isascii() else _normalize(segment)
         if not (word.isalpha() and segment.isalpha()):
             word = word.strip("_\u200c\u200d ")
             if "'" in word and _lower(word, self.code) not in self.stop_words:
-                word = self.clitics.sub("", word)
+                clitics = _CLITICS.get(self.code, _POSSESSIVE)
+                word = re.sub(clitics, "", word, flags=re.IGNORECASE)
             # NFKC spells some symbols, such as the trade mark sign, with letters.
             if not (any(map(str.isalpha, word)) and any(map(str.isalpha, segment))):
                 return ""
@@ -109,41 +111,6 @@ class _IcuAnalyzer:
         if lower in self.stop_words:
             return ""
         return lower if self.lowercase else word
-
-
-class _CustomAnalyzer:
-    """The user's tokenizer, followed by lower-casing and stop words alone."""
-
-    def __init__(
-        self,
-        code: str,
-        lowercase: bool,
-        stop_words: frozenset[str],
-        tokenizer: Callable[[str], Iterable[str]],
-    ) -> None:
-        self.code = code
-        self.lowercase = lowercase
-        self.stop_words = stop_words
-        self.tokenizer = tokenizer
-        self.words = _Cache(self._clean_token)
-
-    def __call__(self, text: str) -> list[str]:
-        if not text:
-            return []
-        tokens = self.tokenizer(unicodedata.normalize("NFC", text))
-        if isinstance(tokens, str) or not isinstance(tokens, Iterable):
-            raise ValueError(
-                "A tokenizer must return a list of strings; "
-                f"{self.tokenizer!r} returned {type(tokens).__name__}."
-            )
-        tokens = list(tokens)
-        for kind in set(map(type, tokens)):
-            if not issubclass(kind, str):
-                raise ValueError(
-                    "A tokenizer must return a list of strings; "
-                    f"{self.tokenizer!r} returned a list with {kind.__name__}."
-                )
-        return list(filter(None, map(self.words.__getitem__, tokens)))
 
     def _clean_token(self, token: str) -> str:
         if token.isspace() or _lower(_normalize(token), self.code) in self.stop_words:
@@ -165,15 +132,15 @@ def _lower(word: str, code: str) -> str:
     return word.replace("İ", "i").lower()
 
 
-def resolve_stop_words(stop_words: StopWords, language: str) -> frozenset[str]:
+def _stop_words(stop_words: StopWords, language: str, tokenizer: Any) -> frozenset[str]:
     """Return the stop words in the form in which words are compared with them."""
-    code = version_1_language_code(language)
+    code = language_code(language)
     if stop_words is None:
         return frozenset()
     if isinstance(stop_words, str):
         if stop_words == "auto":
             return _normalized_builtin(code)
-        if words := _normalized_builtin(version_1_language_code(stop_words)):
+        if words := _normalized_builtin(language_code(stop_words)):
             return words
     elif isinstance(stop_words, Collection) and all(
         isinstance(word, str) for word in stop_words
@@ -188,8 +155,18 @@ def resolve_stop_words(stop_words: StopWords, language: str) -> frozenset[str]:
 
 @cache
 def _normalized_builtin(code: str) -> frozenset[str]:
-    return _normalize_stop_words(version_1_stop_words(code), code)
+    return _normalize_stop_words(stop_lists().get(code, ()), code)
+
+
+@cache
+def stop_lists() -> dict[str, list[str]]:
+    """Return the built-in lists, for which sklearn_mtm/_text/data/NOTICE holds."""
+    path = files("sklearn_mtm._legacy") / "stop_words_1.json"
+    return json.loads(path.read_bytes())
 
 
 def _normalize_stop_words(words: Iterable[str], code: str) -> frozenset[str]:
     return frozenset(_lower(_normalize(word), code) for word in words)
+
+
+RULES = WordRules(Analyzer, _stop_words, forms={}, compounding=())

@@ -4,27 +4,35 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 from icu4py.breakers import WordBreaker
 
+from sklearn_mtm import _state
 from sklearn_mtm._data._languages import language_code
 from sklearn_mtm._text._cache import _Cache
-from sklearn_mtm._text._cleaning import clean_text, normalize, without_surrogates
+from sklearn_mtm._text._cleaning import (
+    blank_out,
+    clean_text,
+    normalize,
+    without_surrogates,
+)
 from sklearn_mtm._text._keys import CHINESE, key_function, lower, simplify, tidy
 from sklearn_mtm._text._stemming import check_stemmer, lemmatizer, snowball
 
-# Pickles of version 1 look for its analyzers in this module.
-from sklearn_mtm._text._version_1 import (  # noqa: F401
-    _CLITICS,
-    _POSSESSIVE,
-    Tokenizer,
-    _CustomAnalyzer,
-    _IcuAnalyzer,
-)
-
+Tokenizer = str | Callable[[str], Iterable[str]]
 # A text, or the tokens that the user has cut it into.
 Document = str | list[str]
+
+# ICU keeps a word and what an apostrophe joins to it in one piece.
+_POSSESSIVE = "'s$"
+_CLITICS = {
+    "ca": "^[dlmnst]'|'(?:hi|ho|l|ls|m|n|ns|s|t)$",
+    "fr": "^(?:[cdjlmnst]|qu|jusqu|lorsqu|puisqu|quoiqu)'",
+    "it": "^(?:[cdlmnstv]|un|gl|(?:a|co|da|de|ne|que|su)ll|(?:a|da|de|ne|su)gl"
+    "|quest|nessun|ciascun|qualcos|senz|tutt|anch|com|cos|dov)'",
+    "tr": "'.*",
+}
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,9 @@ class WordAnalyzer:
     It can be pickled if its functions can, and shared between threads. The fields are
     `MultilingualVectorizer`'s parameters, but ``stop_words`` are the words themselves.
     """
+
+    # Stored objects hold this. To change how a text is read, see docs/saving.md.
+    version: ClassVar[int] = 2
 
     language: str
     tokenizer: Tokenizer = "icu"
@@ -59,7 +70,8 @@ class WordAnalyzer:
         return list(map(self.names.get, keys, keys)) if self.names else keys
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return WordAnalyzer, tuple(getattr(self, one.name) for one in fields(self))
+        values = (getattr(self, one.name) for one in fields(self))
+        return _state.analyzer, (self.version, *values)
 
     def spellings(self, document: Document) -> list[str]:
         """Return the words, and then the phrases, as the document spells them."""
@@ -68,10 +80,11 @@ class WordAnalyzer:
         elif not document:
             return []
         elif callable(self.tokenizer):
-            tokens = self._tokenize(self.tokenizer, self._preprocess(document))
+            text = self._compose(self._preprocess(document))
+            tokens = self._tokenize(self.tokenizer, text)
             cleaned = map(self._tokens.__getitem__, tokens)
         else:
-            segments = self.segments(clean_text(self._preprocess(document)))
+            segments = self.segments(self._clean(self._preprocess(document)))
             cleaned = map(self._segments.__getitem__, segments)
         words = list(filter(None, cleaned))
         shortest, longest = self.ngram_range
@@ -96,6 +109,10 @@ class WordAnalyzer:
                 spans = WordBreaker(simplified, self.code).segments()
                 return [text[start:stop] for start, stop in spans]
         return breaker
+
+    def blank_out(self, text: str) -> str:
+        """Return a text ready for `segments`, with every word in its place."""
+        return blank_out(text)
 
     def read_segment(self, segment: str) -> list[str]:
         """Return what one of `segments` is counted as: one word, or none."""
@@ -149,6 +166,14 @@ class WordAnalyzer:
             )
         return result
 
+    def _compose(self, text: str) -> str:
+        """Prepare a text for the user's tokenizer."""
+        return normalize("NFC", text)
+
+    def _clean(self, text: str) -> str:
+        """Prepare a text for `segments`."""
+        return clean_text(text)
+
     def _segment_cleaner(self) -> Callable[[str], str]:
         """Return a function from one of ICU's segments to its word, or to ""."""
         code, lowercase, fold = self.code, self.lowercase, key_function(self.code)
@@ -181,7 +206,7 @@ class WordAnalyzer:
 
     @staticmethod
     def _tokenize(tokenizer: Callable[[str], Iterable[str]], text: str) -> list[str]:
-        tokens = tokenizer(normalize("NFC", text))
+        tokens = tokenizer(text)
         if isinstance(tokens, str) or not isinstance(tokens, Iterable):
             raise ValueError(
                 "A tokenizer must return a list of strings; "
