@@ -1,7 +1,7 @@
 """What a classifier or a search may ask of an encoder.
 
 An encoder is any transformer that puts texts of several languages in one space. The
-layers above see it only as an :class:`Encoder`, which ``_encoders.as_encoder`` makes of
+layers above see it only as an :class:`Encoder`, which ``_adapters.as_encoder`` makes of
 it. An estimator that can do better than the defaults inherits :class:`EncoderMixin`.
 """
 
@@ -33,6 +33,10 @@ class Encoder(Protocol):
     @property
     def default_language(self) -> str | None:
         """The language of texts that come as a plain list, if there is one."""
+
+    @property
+    def languages(self) -> list[str] | None:
+        """The languages that it reads, or None if it does not say."""
 
     @property
     def partners(self) -> list[str] | None:

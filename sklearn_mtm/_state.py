@@ -23,6 +23,8 @@ sys.meta_path.append(_MovedModules())
 
 def public_class(name: str) -> type | None:
     """Return the storable class that the package offers under a name, if any."""
+    if name.startswith("Version1"):  # a part of an old model that was saved again
+        return getattr(import_module("sklearn_mtm._legacy._stand_ins"), name, None)
     package = import_module("sklearn_mtm")
     found = getattr(package, name) if name in package.__all__ else None
     return found if isinstance(found, type) and hasattr(found, "_stored") else None

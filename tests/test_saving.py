@@ -191,12 +191,13 @@ def test_a_newer_pickle_is_refused(monkeypatch):
         pickle.loads(pickled)
 
 
-def test_version_1_reads_wrapped_encoders_and_seeds_as_it_did():
+def test_version_1_reads_wrapped_encoders_and_seeds_as_it_did(path):
     folder = STORED / "version-1-wrapped"
     for name, expected in json.loads((folder / "outputs.json").read_bytes()).items():
         model = mtm.load(folder / f"{name}.mtm")
         assert_allclose(output(model), expected, rtol=1e-6, atol=1e-7)
         assert_array_equal(output(pickle.loads(pickle.dumps(model))), output(model))
+        assert_array_equal(output(round_trip(model, path)), output(model))
 
 
 def test_a_parameter_that_a_file_lacks_gets_its_default():

@@ -1,6 +1,5 @@
 """Make any transformer of texts serve the encoder protocol."""
 
-import copy
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -13,20 +12,16 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import normalize
 
 from sklearn_mtm._data._corpus import MultilingualCorpus
+from sklearn_mtm._data._languages import UNNAMED
 from sklearn_mtm._io._stored import public_parent
 from sklearn_mtm._protocols import EncoderMixin, Request, Vectors
 from sklearn_mtm._utils._wrappers import first_step, leaves, replace_leaves, unfreeze
 
 
 class Adapter:
-    """One transformer, with whatever it wraps, as an ``Encoder``.
+    """One transformer, with whatever it wraps, as an ``Encoder``."""
 
-    With ``unwrap=False`` it is read as format version 1 read it: the hooks of an
-    estimator inside a pipeline or a union are ignored, and so is a subclass's
-    ``transform`` where the hooks make it needless.
-    """
-
-    def __init__(self, transformer: Any, unwrap: bool = True) -> None:
+    def __init__(self, transformer: Any) -> None:
         if not hasattr(transformer, "transform"):
             raise TypeError(
                 "encoder must have a transform method, and a "
@@ -34,15 +29,12 @@ class Adapter:
                 "CLESA(space)."
             )
         inner = unfreeze(transformer)
-        self._is_unit = isinstance(inner, EncoderMixin) and inner._gives_unit_rows
-        if self._is_unit and type(inner) is not public_parent(inner):
-            if unwrap:
-                self._is_unit = False  # a subclass promises nothing
-            else:
-                transformer = inner = copy.copy(inner)
-                inner.__class__ = public_parent(inner)
-        self._transformer = transformer
-        self._steps = leaves(transformer) if unwrap else [inner]
+        self._is_unit = (
+            isinstance(inner, EncoderMixin)
+            and inner._gives_unit_rows
+            and type(inner) is public_parent(inner)  # a subclass promises nothing
+        )
+        self._transformer, self._steps = transformer, leaves(transformer)
         self._hooked = [one for one in self._steps if isinstance(one, EncoderMixin)]
         self._takes_lists = False
 
@@ -57,8 +49,14 @@ class Adapter:
         return next((one for one in found if isinstance(one, str)), None)
 
     @property
+    def languages(self) -> list[str] | None:
+        fitted = (getattr(one, "languages_", None) for one in leaves(self._transformer))
+        named = [list(one) for one in fitted if one is not None]
+        return in_common([self.partners, *(one for one in named if one != [UNNAMED])])
+
+    @property
     def partners(self) -> list[str] | None:
-        return common_partners([one._partners() for one in self._hooked])
+        return in_common([one._partners() for one in self._hooked])
 
     def encode_texts(self, texts: list[str], request: Request) -> Vectors:
         transformer = self._for_request(request)
@@ -160,7 +158,7 @@ class Adapter:
         return vectors
 
 
-def common_partners(served: list[list[str] | None]) -> list[str] | None:
+def in_common(served: list[list[str] | None]) -> list[str] | None:
     """Return the languages that all lists have, where None has every language."""
     lists = [one for one in served if one is not None]
     if not lists:

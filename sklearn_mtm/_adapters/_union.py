@@ -6,21 +6,21 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from sklearn_mtm._adapters._adapter import Adapter, common_partners
+from sklearn_mtm._adapters._adapter import Adapter, in_common
 from sklearn_mtm._protocols import Encoder, Request, Vectors
 
 
-def as_encoders(encoder: Any, unwrap: bool = True) -> list[Encoder]:
+def as_encoders(encoder: Any) -> list[Encoder]:
     """Return an encoder for a transformer, or one for each in a list."""
     transformers = encoder if isinstance(encoder, list | tuple) else [encoder]
     if not transformers:
         raise ValueError("At least one encoder is needed; the list is empty.")
-    return [Adapter(one, unwrap) for one in transformers]
+    return [one if isinstance(one, Adapter) else Adapter(one) for one in transformers]
 
 
-def as_encoder(encoder: Any, unwrap: bool = True) -> Encoder:
+def as_encoder(encoder: Any) -> Encoder:
     """Return one encoder for a transformer or a list of them."""
-    members = as_encoders(encoder, unwrap)
+    members = as_encoders(encoder)
     return members[0] if len(members) == 1 else Union(members)
 
 
@@ -35,8 +35,12 @@ class Union:
         return next(filter(None, (one.default_language for one in self._members)), None)
 
     @property
+    def languages(self) -> list[str] | None:
+        return in_common([one.languages for one in self._members])
+
+    @property
     def partners(self) -> list[str] | None:
-        return common_partners([one.partners for one in self._members])
+        return in_common([one.partners for one in self._members])
 
     def encode_texts(self, texts: list[str], request: Request) -> Vectors:
         return _join(one.encode_texts(texts, request) for one in self._members)

@@ -1,58 +1,50 @@
 """Self-training on unlabelled text, started by a dataless classifier."""
 
+import warnings
 from collections.abc import Iterator
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
-from sklearn.utils.validation import check_is_fitted
 
-from sklearn_mtm._classify import (
-    _consensus,
-    _explanations,
-    _features,
-    _one_label,
-    _scales,
-    _yes_or_no,
-)
+from sklearn_mtm._classify import _consensus, _features, _one_label, _scales, _yes_or_no
 from sklearn_mtm._classify._dataless import DatalessClassifier
-from sklearn_mtm._classify._decisions import DecisionMixin, Verdict
+from sklearn_mtm._classify._decisions import DecisionMixin
+from sklearn_mtm._classify._learner import Learner
 from sklearn_mtm._classify._liblinear import LiblinearSVC
-from sklearn_mtm._classify._seeds import SeedReader
+from sklearn_mtm._classify._routing import Router, Rows, Texts, has_text, teams
+from sklearn_mtm._classify._scorer import Group, Verdict, join, score_rows
 from sklearn_mtm._classify._self_training import (
     UNLABELLED,
     Batch,
     Schedule,
+    class_scores,
 )
-from sklearn_mtm._classify._targets import (
-    check_length,
-    classes_for,
-    read_given,
-)
+from sklearn_mtm._classify._targets import check_length, classes_for, read_given
 from sklearn_mtm._classify._thresholds import check_amount
 from sklearn_mtm._io._stored import Field, Stored
 from sklearn_mtm._utils._checks import check_scalar
-from sklearn_mtm._utils._wrappers import final_step
+from sklearn_mtm._utils._wrappers import final_step, first_step
 
 # Self-training puts right about this share of the seed's mistakes.
 _MENDED = 0.15
+_FEATURES = ("auto", "both", "words", "concepts", "text")
 
 
 class BootstrapClassifier(
-    Stored,
-    SeedReader,
-    DecisionMixin,
-    MetaEstimatorMixin,
-    ClassifierMixin,
-    BaseEstimator,
+    Stored, DecisionMixin, MetaEstimatorMixin, ClassifierMixin, BaseEstimator
 ):
     """Improve a dataless classifier by training on its most confident answers.
 
     A learner is trained on the texts that the seed is surest of, labels more, and is
     trained again. If the seed is multi-label, each label is learned as a yes/no
     question, and a text is positive if the seed or the learner says so.
+
+    If the seed has a list of encoders, the texts that the same ones read have a learner
+    of their own. Where those texts are too few, the seed's answers stand.
 
     Parameters
     ----------
@@ -102,7 +94,8 @@ class BootstrapClassifier(
     ----------
     seed_estimator_ : classifier
     estimators_ : list of classifiers
-        The fitted learner, or one per label for yes/no. They know labels by number.
+        The fitted learner, or one per label for yes/no, for each such group of texts in
+        turn. They know labels by number.
     classes_ : ndarray of shape (n_labels,)
     transduction_ : ndarray of shape (n_texts,) or (n_texts, n_labels)
         The labels of the texts given to ``fit``.
@@ -112,18 +105,17 @@ class BootstrapClassifier(
 
     _stored = (
         "seed_estimator_",
-        "estimators_",
         "classes_",
         "transduction_",
         "n_iter_",
         "_multilabel",
-        "_features",
-        Field("_bag", pack=vars, unpack=lambda fields: _features.BagOfWords(**fields)),
-        "_spreads",
-        "_unwraps",
-        "_sharpness",
+        "_dataless",
+        Field(
+            "_learners",
+            pack=lambda learners: {k: one.pack() for k, one in learners.items()},
+            unpack=lambda stored: {k: Learner.unpack(one) for k, one in stored.items()},
+        ),
     )
-    _sharpness = 1.5  # what turns scores into log-odds; version 1 did not learn it
 
     def __init__(
         self,
@@ -173,115 +165,165 @@ class BootstrapClassifier(
         self : object
         """
         X = list(X) if isinstance(X, Iterator) else X  # it is read more than once
-        self._unwraps = True
-        self.seed_estimator_, self._bag = self._make_seed(), None
-        if isinstance(self.seed_estimator_, DatalessClassifier):
-            parts = self.seed_estimator_._texts(X)  # so that languages are found once
-        else:
-            parts = X
-        self.seed_estimator_.fit(parts, y)
-        seed = self._seed()[0]
-        self._multilabel = bool(getattr(seed, "multilabel", False))
-        schedule = self._check_parameters()
-        batch = self._encode(X if self._features == "text" else parts)
-        check_length(y, len(batch.known))
-        self.classes_ = (
-            seed.classes_ if self._multilabel else classes_for(seed.classes_, y)
-        )
-        labelled, learner = np.full(len(batch.known), UNLABELLED), self.estimator
+        seed = self.seed_estimator_ = self._make_seed()
+        texts = X
+        if isinstance(seed, DatalessClassifier):  # so that languages are found once
+            router = Router(teams(seed.encoder), seed.language, seed.label_language)
+            texts = router.read(X).texts
+        inner = final_step(seed.fit(texts, y))[0]
+        self._dataless = inner if isinstance(inner, DatalessClassifier) else None
+        self._multilabel = bool(getattr(self._seed, "multilabel", False))
+        features = self._choose_features()
+        consults = self._consults(features)
+        schedule = self._check_parameters(consults)
+        read, groups = self._ask_seed(texts, warn=True)
+        known = join(groups).known
+        if read is not None:
+            self._warn_of_unknown(read.texts, known)
+        check_length(y, len(known))
+        classes = self._seed.classes_
+        self.classes_ = classes if self._multilabel else classes_for(classes, y)
+        given = np.full(len(known), UNLABELLED)
         if self.use_labels and y is not None:
-            labelled = read_given(y, self.classes_, self._multilabel)
-        if learner is None:
-            # Among several labels, an intercept lets the largest grow at each round.
-            learner = LiblinearSVC(
-                C=0.3, class_weight="balanced", fit_intercept=self._multilabel
-            )
-            if self._consults():
-                # The solver's steps would otherwise grow in number with the texts.
-                learner.set_params(C=min(0.3, 300 / len(labelled)), tol=1e-2)
+            given = read_given(y, self.classes_, self._multilabel)
 
-        if self._multilabel:
-            self.estimators_, self.n_iter_ = _yes_or_no.grow(
-                learner, batch, self.labels_, schedule, self.negative_ratio
+        self._learners: dict[int, Learner] = {}  # by the number of the seed's scorer
+        self.n_iter_, failures = 0, []
+        for place, group in enumerate(groups):
+            if len(groups) > 1 and group.encoded and not has_text(group.encoded.texts):
+                continue
+            learner, own = Learner(features), given[group.rows]
+            try:
+                batch = learner.read(group, X)
+                given[group.rows] = self._train(learner, batch, own, schedule, consults)
+            except ValueError as error:
+                failures.append((len(group.rows), error))
+                continue
+            self._learners[group.team] = learner
+            groups[place] = group._replace(verdict=self._blend(learner, batch))
+        for size, reason in failures:
+            if not self._learners:
+                raise reason
+            warnings.warn(
+                f"{size:,} texts are labelled without bootstrapping. {reason}",
+                stacklevel=2,
             )
-            self.transduction_ = self._decide(self._verdict(batch))
-            return self
-        given = self._grow(learner, batch, schedule, labelled)
-        self.transduction_ = self._decide(self._verdict(batch))
-        kept = (labelled if self.relabel else given) != UNLABELLED
-        self.transduction_[kept] = self.classes_[given[kept]]
+        self.transduction_ = self._decide(join(groups))
+        if (kept := given != UNLABELLED).any():
+            self.transduction_[kept] = self.classes_[given[kept]]
         return self
 
     @property
     def labels_(self) -> np.ndarray:  # type: ignore[override]
         """The seed's labels, in the order of the columns of scores."""
-        seed = self._seed()[0]
-        return getattr(seed, "labels_", seed.classes_)
+        return getattr(self._seed, "labels_", self._seed.classes_)
 
-    def explain(
-        self, X: Any, n_concepts: int = 5, *, label: Any = None, by: str = "auto"
-    ) -> list[list[tuple[str, float]]]:
-        """List the concepts or the words that did most for each text's label.
+    @property
+    def estimators_(self) -> list[Any]:
+        """The fitted learners."""
+        return [one for each in self._learners.values() for one in each.estimators]
 
-        The parameters are those of :meth:`DatalessClassifier.explain`. Words are scored
-        by the seed and the learner together, and concepts by the seed.
-        """
-        check_is_fitted(self, "classes_")
-        X = list(X) if isinstance(X, Iterator) else X
-        seed, seen = self._seed(X)
-        if not isinstance(seed, DatalessClassifier):
-            raise TypeError("explain needs a DatalessClassifier as the seed.")
-        encoded = seed._encode(seen)
-        scores = self._verdict(self._batch(X, encoded)).scores
+    @property
+    def _seed(self) -> Any:
+        return self.seed_estimator_ if self._dataless is None else self._dataless
 
-        def score_words(words: dict[str, list[str]]) -> np.ndarray:
-            if self._multilabel or self._features == "text":
-                return seed._score_words(words)
-            batch = self._batch(words, seed._encode(words, warn=False))
-            return _scales.centre(self._verdict(batch).scores)
+    def _make_seed(self) -> Any:
+        """Return an unfitted seed, with the settings that are passed on to it."""
+        seed = clone(self.seed_estimator)
+        passed = {"language": self.language, "other_label": self.other_label}
+        passed = {name: one for name, one in passed.items() if one is not None}
+        inner = seed[-1] if isinstance(seed, Pipeline) else seed
+        if isinstance(inner, DatalessClassifier):
+            inner.set_params(**passed, use_labels=self.use_labels or inner.use_labels)
+        elif passed:
+            raise ValueError(
+                f"{list(passed)} can be passed on only to a DatalessClassifier that is "
+                "not frozen. Give it to the seed itself."
+            )
+        return seed
 
-        return _explanations.explain(
-            seed, encoded, scores, score_words, size=n_concepts, label=label, by=by
-        )
+    def _ask_seed(self, X: Any, warn: bool) -> tuple[Rows | None, list[Group]]:
+        if (seed := self._dataless) is not None:
+            seen = final_step(self.seed_estimator_, X)[1]
+            return score_rows(seed._scorers, seen, seed.language, warn)
+        scores = class_scores(self.seed_estimator_, X)
+        logits = scores if self._multilabel else _scales.logits(scores)
+        verdict = Verdict(scores, logits, np.ptp(scores, axis=1) > 0)
+        return None, [Group(0, np.arange(len(scores)), verdict)]
 
-    def _grow(
-        self, learner: Any, batch: Batch, schedule: Schedule, labelled: np.ndarray
+    def _train(
+        self,
+        learner: Learner,
+        batch: Batch,
+        labelled: np.ndarray,
+        schedule: Schedule,
+        consults: bool,
     ) -> np.ndarray:
-        """Train the learner of one label a text, and return what it was taught."""
-        other_label = getattr(self._seed()[0], "other_label", None)
+        """Train a learner, and return the labels that its texts are to keep."""
+        estimator = self.estimator
+        if estimator is None:
+            # Among several labels, an intercept lets the largest grow at each round.
+            estimator = LiblinearSVC(
+                C=0.3, class_weight="balanced", fit_intercept=self._multilabel
+            )
+            if consults:
+                # The solver's steps would otherwise grow in number with the texts.
+                estimator.set_params(C=min(0.3, 300 / len(labelled)), tol=1e-2)
+        if self._multilabel:
+            learner.estimators, n_iter = _yes_or_no.grow(
+                estimator, batch, self.labels_, schedule, self.negative_ratio
+            )
+            self.n_iter_ = max(self.n_iter_, n_iter)
+            return labelled
+
+        other_label = getattr(self._seed, "other_label", None)
         _one_label.check_seed(batch, labelled, self.labels_, other_label)
         start, known = batch.seed_scores, batch.known
-        if self._consults() and known.any():
+        if consults and known.any():
             batch = batch._replace(features=_features.pruned(batch.features))
-            n_words = 0 if self._bag is None else len(self._bag.keys)
+            n_words = 0 if learner.bag is None else len(learner.bag.keys)
             start = _consensus.consult(batch, n_words, labelled, self.seed_weight)
-        learner, self._spreads, given, self.n_iter_ = _one_label.grow(
-            learner, batch, schedule, self.seed_weight, self.relabel, start, labelled
+        estimator, learner.spreads, given, n_iter = _one_label.grow(
+            estimator, batch, schedule, self.seed_weight, self.relabel, start, labelled
         )
-        self.estimators_ = [learner]
+        learner.estimators, self.n_iter_ = [estimator], max(self.n_iter_, n_iter)
         rows = known | (labelled != UNLABELLED)
         doubt = 1 - _scales.confidence(batch.seed_logits[rows])
-        self._sharpness = _scales.sharpness_for(
-            self._verdict(batch).scores[rows], 1 - (1 - _MENDED) * doubt
+        learner.sharpness = _scales.sharpness_for(
+            self._blend(learner, batch).scores[rows], 1 - (1 - _MENDED) * doubt
         )
-        return given
+        return labelled if self.relabel else given
 
-    def _consults(self) -> bool:
-        if self._multilabel or self._features == "text":
+    def _choose_features(self) -> str:
+        if self.features not in _FEATURES:
+            raise ValueError(
+                f"features must be one of {_FEATURES}. Got {self.features!r}."
+            )
+        if self.features in ("both", "concepts") and self._dataless is None:
+            raise ValueError(
+                f"features={self.features!r} needs a DatalessClassifier seed."
+            )
+        if self.features != "auto":
+            return self.features
+        if self.estimator is not None and _reads_text(self.estimator):
+            return "text"
+        return "words" if self._dataless is None else "both"
+
+    def _consults(self, features: str) -> bool:
+        if self._multilabel or features == "text":
             return False
         if self.consensus == "auto":
             return self.estimator is None and self.relabel and self.threshold is None
         return bool(self.consensus)
 
-    def _check_parameters(self) -> Schedule:
-        self._choose_features()
+    def _check_parameters(self, consults: bool) -> Schedule:
         if self.consensus not in ("auto", True, False):
             raise ValueError(
                 f"consensus must be 'auto', True or False. Got {self.consensus!r}."
             )
 
         automatic = (_yes_or_no if self._multilabel else _one_label).AUTOMATIC
-        if self._consults():
+        if consults:
             automatic = _one_label.AFTER_CONSENSUS
         given = (self.n_initial, self.n_per_round, self.max_iter)
         schedule: list[Any] = [
@@ -296,27 +338,36 @@ class BootstrapClassifier(
             check_scalar(self.threshold, "threshold", Real)
         return Schedule(schedule[0], schedule[1], schedule[2], self.threshold)
 
-    def _verdict(self, batch: Batch) -> Verdict:
-        if self._multilabel:
-            scores = _yes_or_no.scores(self.estimators_, batch)
-            return Verdict(
-                scores, _yes_or_no.logits(self.estimators_, batch), batch.known
-            )
-        scores = _one_label.scores(
-            self.estimators_[0], batch, self._spreads, self.seed_weight
-        )
-        if getattr(self._seed()[0], "other_label", None) is not None:
-            scores[~batch.known] = batch.seed_scores[~batch.known]  # which say "other"
-        return Verdict(scores, self._sharpness * scores, batch.known)
+    def _blend(self, learner: Learner, batch: Batch) -> Verdict:
+        has_other = getattr(self._seed, "other_label", None) is not None
+        return learner.judge(batch, self.seed_weight, has_other)
 
-    def _judge(self, X: Any, warn: bool = True) -> Verdict:
-        return self._verdict(self._encode(X, warn))
+    def _judge(self, X: Any, warn: bool) -> tuple[Rows | None, list[Group]]:
+        X = list(X) if isinstance(X, Iterator) else X
+        read, groups = self._ask_seed(X, warn)
+        return read, [self._improve(group, X) for group in groups]
+
+    def _improve(self, group: Group, X: Any) -> Group:
+        """Return a group with its learner's say in the verdict and in explanations."""
+        if (learner := self._learners.get(group.team)) is None:
+            return group
+        group = group._replace(verdict=self._blend(learner, learner.read(group, X)))
+        scorer = group.scorer
+        if scorer is None or self._multilabel or learner.features == "text":
+            return group
+
+        def score_words(words: Texts) -> np.ndarray:
+            encoded = scorer.encode(words)
+            own = group._replace(verdict=scorer.judge(encoded), encoded=encoded)
+            return _scales.centre(self._blend(learner, learner.read(own, words)).scores)
+
+        return group._replace(score_words=score_words)
 
     def _is_multilabel(self) -> bool:
         return self._multilabel
 
     def _unknown_label(self) -> Any:
-        return getattr(self._seed()[0], "unknown_label", None)
+        return getattr(self._seed, "unknown_label", None)
 
     def __sklearn_tags__(self) -> Tags:
         tags, seed = super().__sklearn_tags__(), final_step(self.seed_estimator)[0]
@@ -324,3 +375,7 @@ class BootstrapClassifier(
         tags.target_tags.required = False
         tags.classifier_tags.multi_label = getattr(seed, "multilabel", False)
         return tags
+
+
+def _reads_text(estimator: Any) -> bool:
+    return not get_tags(first_step(estimator)).input_tags.two_d_array

@@ -1,5 +1,6 @@
 """Classify texts by their likeness to descriptions of the labels."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any, Self
@@ -7,22 +8,18 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
-from sklearn_mtm._classify import _explanations, _reading, _scales, _thresholds
-from sklearn_mtm._classify._decisions import DecisionMixin, Verdict
-from sklearn_mtm._classify._matching import LabelMatcher
-from sklearn_mtm._classify._other import Rivals
+from sklearn_mtm._classify import _labels, _thresholds
+from sklearn_mtm._classify._decisions import DecisionMixin
+from sklearn_mtm._classify._routing import Rows, Texts, has_text, take, teams
+from sklearn_mtm._classify._scorer import Group, Scorer, router_for, score_rows
 from sklearn_mtm._classify._self_training import UNLABELLED
-from sklearn_mtm._classify._supervision import Correction
 from sklearn_mtm._classify._targets import check_length, classes_for, read_given
 from sklearn_mtm._io._stored import Field, Stored
 from sklearn_mtm._utils._checks import check_scalar
 
 
-class DatalessClassifier(
-    Stored, LabelMatcher, DecisionMixin, ClassifierMixin, BaseEstimator
-):
+class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
     """Sort texts in any language into labels that are described, not exemplified.
 
     A text gets the label whose description has the highest cosine with it, in the space
@@ -34,14 +31,14 @@ class DatalessClassifier(
         :class:`CLESA`, or any transformer that puts all languages in one space. It is
         given ``{language: texts}`` or, if it cannot take that, a list of texts. It is
         never fitted here: wrap a trained one in
-        :class:`~sklearn.frozen.FrozenEstimator` so that it survives ``clone``.
+        :class:`~sklearn.frozen.FrozenEstimator` so that it survives ``clone``. Of a
+        list, each text is scored by those that know its language.
     labels : dict or list of str
         Each label's description, or a list of descriptions, which are joined. In a
         plain list, each name is its own description.
     language : str, default=None
-        The language of texts that come as a plain list. "auto" detects each text's,
-        among those that the encoder serves. None is the encoder's own language if it
-        has one, and otherwise "auto".
+        The language of texts that name none. "auto" detects each text's. None is the
+        same, but a plain list is in the encoder's own language if it has one.
     label_language : str, default="en"
         The language of the descriptions.
     label_expansion : int, default=30
@@ -69,9 +66,6 @@ class DatalessClassifier(
         A further class, for texts that fit no label. It is sorted among the labels.
     use_labels : bool, default=False
         Learn from ``y`` too, in which None or NaN marks an unlabelled text.
-    scale_encoders : bool, default=True
-        Put the scores of a list of encoders on a common scale before they are
-        averaged. False averages their cosines.
 
     Attributes
     ----------
@@ -81,7 +75,7 @@ class DatalessClassifier(
         The same, or their numbers if ``multilabel`` or if ``y`` held those numbers, as
         it does inside an ensemble.
     thresholds_ : ndarray of shape (n_labels,)
-        Only if ``multilabel``.
+        Only if ``multilabel``. Of a list, those for texts that most encoders read.
 
     Examples
     --------
@@ -96,14 +90,11 @@ class DatalessClassifier(
     _stored = (
         "labels_",
         "classes_",
-        "thresholds_",
-        "_label_vectors",
-        "_moments",
-        "_unwraps",
-        "_edges",
-        "_weights",
-        Field("_rivals", pack=Rivals._asdict, unpack=lambda fields: Rivals(**fields)),
-        Field("_correction", pack=Correction.pack, unpack=Correction.unpack),
+        Field(
+            "_scorers",
+            pack=lambda scorers: [one.pack() for one in scorers],
+            unpack=lambda stored: [Scorer.unpack(one) for one in stored],
+        ),
     )
 
     def __init__(
@@ -122,7 +113,6 @@ class DatalessClassifier(
         unknown_label: Any = None,
         other_label: Any = None,
         use_labels: bool = False,
-        scale_encoders: bool = True,
     ) -> None:
         self.encoder = encoder
         self.labels = labels
@@ -137,7 +127,6 @@ class DatalessClassifier(
         self.unknown_label = unknown_label
         self.other_label = other_label
         self.use_labels = use_labels
-        self.scale_encoders = scale_encoders
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
         """Encode the labels.
@@ -163,86 +152,97 @@ class DatalessClassifier(
                 "other_label is not for multilabel=True, where a text that fits no "
                 "label gets a row of zeros."
             )
-        learns_thresholds = self.multilabel and isinstance(self.threshold, str)
-        if (self.standardize or learns_thresholds) and X is None:
+        is_learned = self.multilabel and isinstance(self.threshold, str)
+        if (self.standardize or is_learned) and X is None:
             raise ValueError(
                 "standardize=True and the 'naive' and 'tuned' thresholds are learned "
                 "from texts: call fit(X)."
             )
 
-        self._unwraps, self._weights, self._correction = True, None, None
-        self._encode_labels()
-        self._moments = {}
+        self._describe_labels()
+        texts = None
         if X is not None:
-            X = self._texts(X)
-            for language, texts in X.items():
-                self._vectors_for(language)
-                check_length(y, len(texts))
-        if self.standardize or learns_thresholds:
-            encoded = self._encode(X)
-        if self.standardize:
-            self._moments = _scales.moments(encoded.cosines, encoded.known)
-        elif learns_thresholds and self._edges:
-            self._weights = _scales.encoder_weights(encoded.cosines, encoded.known)
-
-        n_labels = len(self.labels_)
-        if learns_thresholds and self.threshold == "naive":
-            self.thresholds_ = _thresholds.naive_thresholds(
-                self._pool(encoded), self.n_positive
-            )
-        elif learns_thresholds:
-            self.thresholds_ = _thresholds.tuned_thresholds(
-                self._pool(encoded), y, self.labels_
-            )
-        elif self.multilabel:
-            self.thresholds_ = np.full(n_labels, self.threshold, dtype=float)
-        self.classes_ = (
-            np.arange(n_labels) if self.multilabel else classes_for(self.labels_, y)
-        )
+            router = router_for(self._scorers, self.language)
+            rows = router.read(X)
+            texts = rows.texts
+            check_length(y, len(rows.status))
+            for team, _, own in router.split(texts):
+                for language in own:
+                    self._scorers[team].vectors_for(language)
+        if texts is not None and (self.standardize or is_learned):
+            self._calibrate(texts, y, str(self.threshold) if is_learned else None)
+        self.classes_ = np.arange(len(self.labels_))
+        if not self.multilabel:
+            self.classes_ = classes_for(self.labels_, y)
         if self.use_labels:
-            self._learn(X, read_given(y, self.classes_, self.multilabel))
+            self._teach(texts, read_given(y, self.classes_, self.multilabel))
         return self
 
-    def explain(
-        self, X: Any, n_concepts: int = 5, *, label: Any = None, by: str = "auto"
-    ) -> list[list[tuple[str, float]]]:
-        """List the concepts or the words that did most for each text's label.
+    @property
+    def thresholds_(self) -> np.ndarray:
+        """The score from which each label gets a yes."""
+        if (thresholds := self._scorers[0].thresholds) is None:
+            raise AttributeError("thresholds_ exists only with multilabel=True.")
+        return thresholds
 
-        Parameters
-        ----------
-        X : list of str, MultilingualCorpus, dict or data frame
-        n_concepts : int, default=5
-            How many to list, at most.
-        label : object, default=None
-            The label to explain. By default, each text's best.
-        by : {"auto", "concepts", "words"}, default="auto"
-            "auto" is "words" for a text that is read through a lexicon.
+    def _describe_labels(self) -> None:
+        """Make a scorer for each team of encoders that a language calls for."""
+        has_other = self.other_label is not None
+        least = 1 if self.multilabel or has_other else 2
+        descriptions = _labels.read_labels(self.labels, least)
+        names, column = list(descriptions), None
+        if has_other:
+            names = _labels.with_other(names, self.other_label)
+            column = names.index(self.other_label)
+        self.labels_ = np.array(names)
+        settings = (self.label_language, self.label_expansion, self.concept_exponent)
+        self._scorers: list[Scorer] = []
+        for team in teams(self.encoder):
+            try:
+                scorer = Scorer.describe(team, descriptions, *settings, column)
+            except ValueError as error:
+                if not self._scorers:
+                    raise
+                warnings.warn(f"{team} cannot be used alone. {error}", stacklevel=3)
+                continue
+            if self.multilabel and not isinstance(self.threshold, str):
+                scorer.thresholds = np.full(len(names), self.threshold, dtype=float)
+            self._scorers.append(scorer)
 
-        Returns
-        -------
-        explanations : list of lists of (str, float)
-            Concept titles, in the labels' language, with their parts of the cosine; for
-            an encoder other than CLESA, its feature names or column numbers. Or words,
-            as in "mpira → ball, football", with the label's lead for each word alone.
-        """
-        check_is_fitted(self)
-        encoded = self._encode(X)
-        scores, words = self._verdict(encoded).scores, self._score_words
-        return _explanations.explain(
-            self, encoded, scores, words, size=n_concepts, label=label, by=by
-        )
+        router = router_for(self._scorers, self.language)
+        language = router.language or self.label_language
+        scorer = self._scorers[next(router.split({language: ["a text"]}))[0]]
+        vectors = scorer.vectors_for(language)[: len(descriptions)]
+        if not self.multilabel:
+            _labels.warn_of_twins(vectors, scorer.names)
 
-    def _learn(self, texts: dict[str, list[str]] | None, given: np.ndarray) -> None:
+    def _calibrate(self, texts: Texts, y: Any, rule: str | None) -> None:
+        """Fit the scorers on texts. One that can read none of them is left out."""
+        lessons = self._lessons(texts)
+        self._scorers = [scorer for scorer, _ in lessons]
+        known = [
+            scorer.calibrate(own, y, self.standardize, rule, self.n_positive)
+            for scorer, own in lessons
+        ]
+        self._warn_of_unknown(texts, np.any(known, axis=0))
+
+    def _teach(self, texts: Texts | None, given: np.ndarray) -> None:
         if not len(rows := np.flatnonzero(given != UNLABELLED)):
             return
         if texts is None:
             raise ValueError("use_labels=True needs y's texts too: call fit(X, y).")
-        encoded = self._encode(_reading.take(texts, rows), warn=False)
-        logits = self._verdict(encoded).logits
-        self._correction = Correction.fit(self._encoder(), encoded, logits, given[rows])
+        for scorer, own in self._lessons(take(texts, rows)):
+            scorer.teach(own, given[rows])
 
-    def _judge(self, X: Any, warn: bool = True) -> Verdict:
-        return self._verdict(self._encode(X, warn))
+    def _lessons(self, texts: Texts) -> list[tuple[Scorer, Texts]]:
+        """Pair the scorers that can read some of the texts with all that they can."""
+        router = router_for(self._scorers, self.language)
+        parts = (router.readable(team, texts) for team in range(len(self._scorers)))
+        pairs = zip(self._scorers, parts, strict=True)
+        return [one for one in pairs if has_text(one[1])] or [(self._scorers[0], texts)]
+
+    def _judge(self, X: Any, warn: bool) -> tuple[Rows, list[Group]]:
+        return score_rows(self._scorers, X, self.language, warn)
 
     def _is_multilabel(self) -> bool:
         return self.multilabel

@@ -1,23 +1,23 @@
 """The answers that both classifiers give, from the scores that each works out."""
 
+import warnings
+from collections.abc import Iterator
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.special import softmax
 from sklearn.utils.validation import check_is_fitted
 
+from sklearn_mtm._classify import _explanations
+from sklearn_mtm._classify._routing import Rows, Texts, take
 from sklearn_mtm._classify._scales import flatten_unknown, yes_probabilities
+from sklearn_mtm._classify._scorer import Group, Verdict, join
 from sklearn_mtm._classify._targets import as_decision, mark_unknown
+from sklearn_mtm._data._languages import UNNAMED
+from sklearn_mtm._data._row_languages import OK, UNKNOWN_WORDS
 from sklearn_mtm._utils._checks import check_scalar
-
-
-class Verdict(NamedTuple):
-    """A classifier's view of a batch, with a column for each label."""
-
-    scores: np.ndarray
-    logits: np.ndarray  # in the scores' order or, for yes/no, with their signs
-    known: np.ndarray
+from sklearn_mtm.exceptions import UnknownTextWarning
 
 
 class DecisionMixin:
@@ -26,7 +26,8 @@ class DecisionMixin:
     classes_: np.ndarray
     labels_: np.ndarray
 
-    def _judge(self, X: Any, warn: bool = True) -> Verdict:
+    def _judge(self, X: Any, warn: bool) -> tuple[Rows | None, list[Group]]:
+        """Return the batch as it was read, if by a scorer, and the verdicts."""
         raise NotImplementedError
 
     def _is_multilabel(self) -> bool:
@@ -50,14 +51,12 @@ class DecisionMixin:
             With ``multilabel`` a score of 0 or more is a yes. For two classes it is
             the second's lead over the first.
         """
-        check_is_fitted(self, "classes_")
-        scores = self._judge(X).scores
+        scores = self._verdict(X).scores
         return scores if self._is_multilabel() else as_decision(scores)
 
     def predict(self, X: Any) -> np.ndarray:
         """Return each text's label or, with ``multilabel``, a row of zeros and ones."""
-        check_is_fitted(self, "classes_")
-        return self._decide(self._judge(X))
+        return self._decide(self._verdict(X))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probability of each label for each text.
@@ -73,24 +72,114 @@ class DecisionMixin:
             with no known word. With ``multilabel`` each entry is the probability of a
             yes, which is 0 for such a text.
         """
-        check_is_fitted(self, "classes_")
-        _, logits, known = self._judge(X)
-        if self._is_multilabel():
-            return yes_probabilities(logits, known)
-        return softmax(flatten_unknown(logits, known), axis=1)
+        return self._probabilities(self._verdict(X))
 
     def predict_top_k(self, X: Any, top_k: int = 3) -> np.ndarray:
         """Return each text's best labels, best first, of shape (n_texts, top_k)."""
         check_is_fitted(self, "classes_")
         check_scalar(top_k, "top_k", Integral, min_val=1, max_val=len(self.labels_))
-        scores, _, known = self._judge(X)
+        scores, _, known = self._verdict(X)
         order = np.argsort(-scores, axis=1, kind="stable")[:, :top_k]
         return mark_unknown(self.labels_[order], known, self._unknown_label())
 
     def is_known(self, X: Any) -> np.ndarray:
         """Tell which texts have a word that the encoder knows."""
+        return self._verdict(X, warn=False).known
+
+    def describe_rows(self, X: Any) -> dict[str, list[Any]]:
+        """Return each text's label, or the reason why it gets none, with no warning.
+
+        Parameters
+        ----------
+        X : list of str, MultilingualCorpus, dict or data frame
+
+        Returns
+        -------
+        columns : dict of lists
+            "label" and its "probability" are None unless the status is "ok". With
+            ``multilabel`` they are lists, for the labels that get a yes. "language" is
+            None if it is not known. "status" is "ok", "empty", "unknown_language",
+            "unserved_language" or, if no word bears on a label, "unknown_words".
+        """
+        X = list(X) if isinstance(X, Iterator) else X
+        rows, groups = self._groups(X, warn=False)
+        rows, verdict = rows or Rows.as_given(X), join(groups)
+        table, is_ok = self._probabilities(verdict), verdict.known
+        if self._is_multilabel():
+            yes = verdict.scores >= 0
+            labels = [self.labels_[row].tolist() for row in yes]
+            shares = [one[row].tolist() for one, row in zip(table, yes, strict=True)]
+        else:
+            labels = self.classes_[verdict.scores.argmax(axis=1)].tolist()
+            shares, is_ok = table.max(axis=1).tolist(), is_ok & (np.ptp(table, 1) > 0)
+        status = np.where((rows.status == OK) & ~is_ok, UNKNOWN_WORDS, rows.status)
+        for row in np.flatnonzero(status != OK):
+            labels[row] = shares[row] = None
+        return {
+            "label": labels,
+            "probability": shares,
+            "language": [None if one == UNNAMED else one for one in rows.languages],
+            "status": status.tolist(),
+        }
+
+    def explain(
+        self, X: Any, n_concepts: int = 5, *, label: Any = None, by: str = "auto"
+    ) -> list[list[tuple[str, float]]]:
+        """List the concepts or the words that did most for each text's label.
+
+        Parameters
+        ----------
+        X : list of str, MultilingualCorpus, dict or data frame
+        n_concepts : int, default=5
+            How many to list, at most.
+        label : object, default=None
+            The label to explain. By default, each text's best.
+        by : {"auto", "concepts", "words"}, default="auto"
+            "auto" is "words" for a text that is read through a lexicon.
+
+        Returns
+        -------
+        explanations : list of lists of (str, float)
+            Concept titles, in the labels' language, with their parts of the cosine; for
+            an encoder other than CLESA, its feature names or column numbers. Or words,
+            as in "mpira → ball, football", with the label's lead for each word alone.
+            After bootstrapping, words are scored by the seed and the learner together.
+        """
+        _, groups = self._groups(X, warn=True)
+        found: dict[int, _explanations.Explanation] = {}
+        for group in groups:
+            some = _explanations.explain(group, self.labels_, n_concepts, label, by)
+            found.update(zip(group.rows.tolist(), some, strict=True))
+        return [found[row] for row in sorted(found)]
+
+    def _groups(self, X: Any, warn: bool) -> tuple[Rows | None, list[Group]]:
         check_is_fitted(self, "classes_")
-        return self._judge(X, warn=False).known
+        rows, groups = self._judge(X, warn)
+        if warn and rows is not None:
+            self._warn_of_unknown(rows.texts, join(groups).known)
+        return rows, groups
+
+    def _verdict(self, X: Any, warn: bool = True) -> Verdict:
+        return join(self._groups(X, warn)[1])
+
+    def _warn_of_unknown(self, texts: Texts, known: np.ndarray) -> None:
+        if self._unknown_label() is None and len(lost := np.flatnonzero(~known)):
+            parts = take(texts, lost).items()
+            languages = [name for name, part in parts if any(part)]
+            where = f" in {languages}" if languages else ""
+            warnings.warn(
+                f"{len(lost)} of {len(known)} texts have no word that the encoder "
+                f"knows{where}, so their labels mean nothing (the first is row "
+                f"{lost[0]}). They may be empty or in another language. Find them with "
+                "is_known, or set unknown_label.",
+                UnknownTextWarning,
+                stacklevel=5,
+            )
+
+    def _probabilities(self, verdict: Verdict) -> np.ndarray:
+        if self._is_multilabel():
+            return yes_probabilities(verdict.logits, verdict.known)
+        return softmax(flatten_unknown(verdict.logits, verdict.known), axis=1)
 
     def _decide(self, verdict: Verdict) -> np.ndarray:
         if self._is_multilabel():

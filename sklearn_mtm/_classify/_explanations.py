@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from sklearn_mtm._classify._matching import LabelMatcher
-from sklearn_mtm._classify._reading import EncodedTexts
+from sklearn_mtm._classify._encoded import EncodedTexts
 from sklearn_mtm._classify._scales import spread, standard_scores
+from sklearn_mtm._classify._scorer import Group, Scorer
 from sklearn_mtm._text._rules import resolve_stop_words
 from sklearn_mtm._text._words import WordAnalyzer
 from sklearn_mtm._utils._batches import batches
@@ -26,20 +26,16 @@ _SHOWN_TRANSLATIONS = 3
 
 
 def explain(
-    model: LabelMatcher,
-    encoded: EncodedTexts,
-    scores: np.ndarray,
-    score_words: WordScorer,
-    *,
-    size: int,
-    label: Any,
-    by: str,
+    group: Group, labels: np.ndarray, size: int, label: Any, by: str
 ) -> list[Explanation]:
     """Explain each text's best label by its scores, or one label for all texts."""
+    scorer, encoded, score_words = group.scorer, group.encoded, group.score_words
+    if scorer is None or encoded is None or score_words is None:
+        raise TypeError("explain needs a DatalessClassifier as the seed.")
     check_scalar(size, "n_concepts", Integral, min_val=1)
     if by not in _KINDS:
         raise ValueError(f"by must be one of {_KINDS}. Got {by!r}.")
-    chosen, names = scores.argmax(axis=1), model.labels_.tolist()
+    chosen, names = group.verdict.scores.argmax(axis=1), labels.tolist()
     if label is not None:
         if label not in names:
             raise ValueError(f"label must be one of {names}.")
@@ -47,12 +43,12 @@ def explain(
 
     by_words = np.full(len(chosen), by == "words")
     for language, known in encoded.known.items():
-        if by == "auto" and model._encoder().translations([], language) is not None:
+        if by == "auto" and scorer.encoder.translations([], language) is not None:
             by_words |= known
     found: list[dict[str, float]] = [{} for _ in chosen]
     for language, texts in encoded.texts.items():
         rows = np.flatnonzero(by_words & encoded.known[language])
-        leads = _words(model, [texts[row] for row in rows], language, score_words)
+        leads = _words(scorer, [texts[row] for row in rows], language, score_words)
         for row, words in zip(rows, leads, strict=True):
             weights = {word: float(lead[chosen[row]]) for word, lead in words.items()}
             found[row] |= {word: one for word, one in weights.items() if one > 0}
@@ -60,7 +56,7 @@ def explain(
         sorted(words.items(), key=lambda pair: -pair[1])[:size] for words in found
     ]
     if not by_words.all():
-        concepts = _concepts(model, encoded, chosen, size)
+        concepts = _concepts(scorer, encoded, chosen, size)
         return [
             own if is_words else other
             for own, other, is_words in zip(
@@ -71,7 +67,7 @@ def explain(
 
 
 def _words(
-    model: LabelMatcher, texts: list[str], language: str, score: WordScorer
+    scorer: Scorer, texts: list[str], language: str, score: WordScorer
 ) -> Iterator[dict[str, np.ndarray]]:
     """Yield each text's words as they are shown, with their leads for each label."""
     analyzer = WordAnalyzer(language, stop_words=resolve_stop_words("auto", language))
@@ -80,7 +76,7 @@ def _words(
     leads: dict[str, np.ndarray] = {}
     for rows in batches(len(words), _BATCH_WORDS):
         leads.update(zip(words[rows], score({language: words[rows]}), strict=True))
-    translations = model._encoder().translations(words, language) or [[]] * len(words)
+    translations = scorer.encoder.translations(words, language) or [[]] * len(words)
     shown = {
         word: f"{word} → {', '.join(some[:_SHOWN_TRANSLATIONS])}" if some else word
         for word, some in zip(words, translations, strict=True)
@@ -90,26 +86,26 @@ def _words(
 
 
 def _concepts(
-    model: LabelMatcher, encoded: EncodedTexts, chosen: np.ndarray, size: int
+    scorer: Scorer, encoded: EncodedTexts, chosen: np.ndarray, size: int
 ) -> Iterator[Explanation]:
-    if (rivals := model._rivals) is not None:
+    if (rivals := scorer.rivals) is not None:
         # "Other" is explained by the subject that did most for it.
-        weights = np.exp(standard_scores(model._pool(encoded)))
+        weights = np.exp(standard_scores(scorer.pool(encoded)))
         subject = (weights * rivals.shares[:, rivals.column]).argmax(axis=1)
         own = chosen - (chosen > rivals.column)
         chosen = np.where(chosen == rivals.column, subject, own)
     parts = []
     for language, vectors in encoded.vectors.items():
-        labels = sparse.csr_array(model._vectors_for(language))[chosen]
+        labels = sparse.csr_array(scorer.vectors_for(language))[chosen]
         part = (sparse.csr_array(vectors) * labels).tocoo()
-        if model._edges:
-            blocks = np.searchsorted(model._edges, part.col, side="right") - 1
+        if scorer.edges:
+            blocks = np.searchsorted(scorer.edges, part.col, side="right") - 1
             part.data = (
                 part.data / spread(encoded.cosines[language])[blocks, part.row, 0]
             )
         parts.append(part.tocsr())
     products = sum(parts[1:], parts[0])
-    names = model._encoder().feature_names(model.label_language)
+    names = scorer.encoder.feature_names(scorer.label_language)
     if names is None:
         names = np.arange(products.shape[1]).astype(str)
     for row, n_parts in enumerate(encoded.n_parts):

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from sklearn_mtm._classify._reading import EncodedTexts
+from sklearn_mtm._classify._encoded import EncodedTexts
 from sklearn_mtm._protocols import Encoder
 from sklearn_mtm._text._rules import (
     RULES,

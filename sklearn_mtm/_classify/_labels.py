@@ -77,13 +77,12 @@ def encode_descriptions(
 def add_subjects(
     labels: dict[str, Vectors],
     encoder: Encoder,
-    languages: list[str] | None,
     label_language: str,
     expansion: int,
 ) -> dict[str, Vectors]:
     """Put the broad subjects that the encoder can read below the labels' vectors."""
     kept = np.array([], int)
-    if languages is None or _subjects.LANGUAGE in languages:
+    if encoder.languages is None or _subjects.LANGUAGE in encoder.languages:
         subjects = encode_descriptions(
             encoder, _subjects.SUBJECTS, _subjects.LANGUAGE, expansion
         )
@@ -94,7 +93,7 @@ def add_subjects(
             "other_label compares texts with broad subjects that are described in "
             "English, and the encoder reads too few of them. It is given only "
             "to texts for which no label stands out, so it will miss many.",
-            stacklevel=4,
+            stacklevel=5,
         )
         return labels
     stack = sparse.vstack if sparse.issparse(labels[key]) else np.vstack

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sklearn_mtm._classify._scales import centre
 from sklearn_mtm._classify._self_training import (
     UNLABELLED,
     Batch,
@@ -48,7 +49,7 @@ def grow(
         fitted = train(learner, batch, given)
         learned = _learner_scores(fitted, batch)
         sides = (batch.seed_scores, learned)
-        spreads = [float(_centre(side).std()) or 1.0 for side in sides]
+        spreads = [float(centre(side).std()) or 1.0 for side in sides]
         scores = _blend(batch.seed_scores, learned, spreads, seed_weight)
         result = Result(fitted, spreads, given, number)
     return result
@@ -77,7 +78,7 @@ def check_seed(
         )
         if len(winners) < 2:
             raise ValueError(message)
-        warnings.warn(message, stacklevel=4)
+        warnings.warn(message, stacklevel=5)
 
 
 def _choose(
@@ -123,10 +124,6 @@ def _blend(
     if weight == 0:
         return learned
     return (
-        weight * _centre(seed_scores) / spreads[0]
-        + (1 - weight) * _centre(learned) / spreads[1]
+        weight * centre(seed_scores) / spreads[0]
+        + (1 - weight) * centre(learned) / spreads[1]
     )
-
-
-def _centre(scores: np.ndarray) -> np.ndarray:
-    return scores - scores.mean(axis=1, keepdims=True)

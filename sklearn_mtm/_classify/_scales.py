@@ -32,6 +32,10 @@ def sharpness(n_labels: int) -> float:
     return 1.35 + 2.4 / n_labels
 
 
+def logits(scores: np.ndarray) -> np.ndarray:
+    return sharpness(scores.shape[1]) * standard_scores(scores)
+
+
 def confidence(logits: np.ndarray) -> float:
     """Return the mean probability of the texts' best labels."""
     return float(softmax(logits, axis=1).max(axis=1).mean())

@@ -45,7 +45,7 @@ def naive_thresholds(scores: np.ndarray, n_positive: float) -> np.ndarray:
         warnings.warn(
             f"n_positive={n_positive} makes all {len(scores)} documents positive. Give "
             "a smaller number, or a share such as 0.2.",
-            stacklevel=3,
+            stacklevel=5,
         )
     return np.sort(scores, axis=0)[-min(n, len(scores))]
 

@@ -34,17 +34,12 @@ def grow(
     return [fitted for fitted, _ in results], max(n_iter for _, n_iter in results)
 
 
-def scores(learners: list[Any], batch: Batch) -> np.ndarray:
-    """Return scores that are positive where the seed's or the learner's is."""
+def scores(learners: list[Any], batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+    """Return scores and log-odds that are positive where either side's are."""
     learned = np.column_stack([_decision(one, batch) for one in learners])
+    logits = np.maximum(batch.seed_logits, _SHARPNESS * learned)
     learned[~batch.known] = -np.inf
-    return np.maximum(batch.seed_scores, learned)
-
-
-def logits(learners: list[Any], batch: Batch) -> np.ndarray:
-    """Return log-odds, which have the signs of those scores."""
-    learned = np.column_stack([_decision(one, batch) for one in learners])
-    return np.maximum(batch.seed_logits, _SHARPNESS * learned)
+    return np.maximum(batch.seed_scores, learned), logits
 
 
 def _grow_one(

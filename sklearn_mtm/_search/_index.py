@@ -10,8 +10,10 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from sklearn_mtm._protocols import Vectors, is_nonzero
-from sklearn_mtm._search._vectors import BATCH_SIZE, Batch
+from sklearn_mtm._data._corpus import MultilingualCorpus
+from sklearn_mtm._protocols import Encoder, Vectors, is_nonzero
+from sklearn_mtm._search import _ids
+from sklearn_mtm._search._vectors import BATCH_SIZE, Batch, digests, encode
 from sklearn_mtm._utils._batches import batches
 
 METRICS = ("auto", "cosine", "jensenshannon")
@@ -66,11 +68,7 @@ class Index:
 
     @classmethod
     def build(
-        cls,
-        metric: str,
-        documents: Iterable[Batch],
-        queries: list[Batch] | None,
-        weigh: bool = True,
+        cls, metric: str, documents: Iterable[Batch], queries: list[Batch] | None
     ) -> Self:
         """Index documents. "auto" learns from sample queries, or else from them."""
         if metric not in METRICS:
@@ -88,7 +86,7 @@ class Index:
                 sample = [batch.every(step) for batch in stored]
         index = cls(metric, centrings, [], [])
         index.queries = [index._prepare(batch, is_query=True) for batch in sample]
-        if weigh and sample and len(centrings) > 1:
+        if sample and len(centrings) > 1:
             index.weights = index._learn_weights(stored)
         while stored:  # one at a time, to hold only one copy of the vectors
             index._append(stored.pop(0), step)
@@ -99,11 +97,6 @@ class Index:
         index = replace(self, documents=[*self.documents], penalties=[*self.penalties])
         for batch in documents:
             index._append(batch, None)
-            if self.metric == "auto" and not self.queries:
-                # Format version 1 kept no sample. With no penalty, a new document
-                # would have an advantage over all the others.
-                earlier = np.ma.masked_invalid(np.concatenate(self.penalties))
-                index.penalties[-1] += earlier.mean() if earlier.count() else 0
             index._join_last()
         return index
 
@@ -142,7 +135,35 @@ class Index:
             scores[~queries.known] = -np.inf
             yield scores
 
-    def to_dict(self) -> dict[str, Any]:
+    def ranks(self, queries: Iterable[Batch], wanted: np.ndarray) -> np.ndarray:
+        """Return the rank of each query's wanted row. A tie counts against it."""
+        ranks, done = [], 0
+        for batch in queries:
+            rows = wanted[done : (done := done + len(batch.known))]
+            least, start = np.empty((len(rows), 1)), 0
+            for scores in self.scores(batch):
+                inside = (start <= rows) & (rows < start + scores.shape[1])
+                least[inside, 0] = scores[inside, rows[inside] - start]
+                start += scores.shape[1]
+            ranks.append(sum((one >= least).sum(axis=1) for one in self.scores(batch)))
+        return np.concatenate(ranks)
+
+    def pair_ranks(
+        self,
+        encoders: list[Encoder],
+        queries: MultilingualCorpus,
+        targets: MultilingualCorpus,
+        held: np.ndarray,
+    ) -> np.ndarray:
+        """Rank counterparts. Those whose digests are not ``held`` join the index."""
+        (source,), (target,) = queries.languages, targets.languages
+        wanted = _ids.find(digests(targets).tolist(), held.tolist())
+        new = np.flatnonzero(wanted < 0)
+        wanted[new] = len(held) + np.arange(len(new))
+        index = self.extended(encode(encoders, targets[new], source, np.float32))
+        return index.ranks(encode(encoders, queries, target, np.float32), wanted)
+
+    def pack(self) -> Any:
         return {
             "metric": self.metric,
             "views": [dict(vars(centring)) for centring in self.centrings],
@@ -153,14 +174,16 @@ class Index:
         }
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> Self:
+    def unpack(cls, stored: Any) -> Self:
+        if isinstance(stored, cls):  # a subclass may store itself
+            return stored
         return cls(
             stored["metric"],
             [Centring(**fields) for fields in stored["views"]],
             [Batch(**batch) for batch in stored["documents"]],
             stored["penalties"],
-            [Batch(**batch) for batch in stored.get("queries", [])],
-            stored.get("weights"),
+            [Batch(**batch) for batch in stored["queries"]],
+            stored["weights"],
         )
 
     def _append(self, batch: Batch, step: int | None) -> None:

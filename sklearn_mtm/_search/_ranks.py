@@ -1,18 +1,17 @@
 """Where each document's known counterpart ranks among all candidates."""
 
-from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from sklearn_mtm._adapters import as_encoders
 from sklearn_mtm._data._corpus import MultilingualCorpus, as_parts
 from sklearn_mtm._data._parts import is_matrix
-from sklearn_mtm._encoders import as_encoders
-from sklearn_mtm._protocols import is_nonzero
+from sklearn_mtm._protocols import Encoder, is_nonzero
 from sklearn_mtm._search._index import Index
-from sklearn_mtm._search._vectors import Batch, encode, one_language
+from sklearn_mtm._search._vectors import encode, one_language
 
 _TIE = 1e-10  # scores this close differ only by rounding
 
@@ -30,29 +29,26 @@ def complete_pairs(
     return sources[rows], targets[rows]
 
 
-def ranks_in(index: Index, queries: Iterable[Batch], wanted: np.ndarray) -> np.ndarray:
-    """Return the rank of each query's wanted row. A tie counts against it."""
-    ranks, done = [], 0
-    for batch in queries:
-        rows = wanted[done : (done := done + len(batch.known))]
-        least, start = np.empty((len(rows), 1)), 0
-        for scores in index.scores(batch):
-            inside = (start <= rows) & (rows < start + scores.shape[1])
-            least[inside, 0] = scores[inside, rows[inside] - start]
-            start += scores.shape[1]
-        ranks.append(sum((one >= least).sum(axis=1) for one in index.scores(batch)))
-    return np.concatenate(ranks)
-
-
 def reciprocal_ranks(
-    encoder: Any, X: Any, source: str, target: str, metric: str, unwrap: bool = True
+    encoder: Any, X: Any, source: str, target: str, metric: str
 ) -> np.ndarray:
     """Return the reciprocal rank of each complete document's counterpart within X."""
     sources, targets = complete_pairs(X, source, target)
-    encoders = as_encoders(encoder, unwrap)
+    return 1 / ranks_within(Index, metric, as_encoders(encoder), sources, targets)
+
+
+def ranks_within(
+    kind: type[Index],
+    metric: str,
+    encoders: list[Encoder],
+    sources: MultilingualCorpus,
+    targets: MultilingualCorpus,
+) -> np.ndarray:
+    """Return the rank of each source's counterpart, in an index of the targets."""
+    (source,), (target,) = sources.languages, targets.languages
     queries = list(encode(encoders, sources, target, np.float64))
     documents = encode(encoders, targets, source, np.float64)
-    index = Index.build(metric, documents, queries, weigh=unwrap)  # version 1 did not
+    index = kind.build(metric, documents, queries)
 
     ranks = []
     for number, batch in enumerate(queries):
@@ -60,7 +56,7 @@ def reciprocal_ranks(
         scores = next(blocks)
         least = scores.diagonal()[:, np.newaxis] - _TIE
         ranks.append(sum((one >= least).sum(axis=1) for one in chain([scores], blocks)))
-    return 1 / np.concatenate(ranks)
+    return np.concatenate(ranks)
 
 
 def _is_present(corpus: MultilingualCorpus) -> np.ndarray:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from numbers import Integral, Real
+from operator import methodcaller
 from typing import Any, Self
 
 import numpy as np
@@ -10,14 +11,14 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from sklearn_mtm._adapters import as_encoders
 from sklearn_mtm._data._corpus import MultilingualCorpus, as_corpus
 from sklearn_mtm._data._parts import as_list
-from sklearn_mtm._encoders import as_encoders
 from sklearn_mtm._io._stored import Field, Stored
 from sklearn_mtm._search import _ids
 from sklearn_mtm._search._index import Index
 from sklearn_mtm._search._pairs import find_pairs
-from sklearn_mtm._search._ranks import complete_pairs, ranks_in, reciprocal_ranks
+from sklearn_mtm._search._ranks import complete_pairs
 from sklearn_mtm._search._vectors import Batch, digests, encode, one_language, own_rows
 from sklearn_mtm._utils import _batches
 from sklearn_mtm._utils._checks import check_scalar
@@ -67,9 +68,9 @@ class CounterpartSearch(Stored, BaseEstimator):
 
     _stored = (
         "ids_",
-        Field("_index", pack=Index.to_dict, unpack=Index.from_dict),
+        Field("_index", pack=methodcaller("pack"), unpack=Index.unpack),
         "_digests",
-        "_unwraps",
+        "_encoder",
         "_rows",
         "_next_id",
     )
@@ -130,8 +131,7 @@ class CounterpartSearch(Stored, BaseEstimator):
         _warn_of_unknown(known, "documents", "They will never be found", rows)
         self._index, self.ids_ = index, ids
         self._rows, self._next_id = rows, 0
-        self._digests: np.ndarray | None = digests(corpus)
-        self._unwraps = True
+        self._encoder, self._digests = self.encoder, digests(corpus)
         return self
 
     def add(self, X: Any, *, ids: Any = None) -> Self:
@@ -164,8 +164,7 @@ class CounterpartSearch(Stored, BaseEstimator):
         if rows is not None or self._rows is not None:
             rows = np.arange(len(corpus)) if rows is None else rows
             self._rows = np.concatenate([self._indexed_rows(), n_rows + rows])
-        if self._digests is not None:
-            self._digests = np.concatenate([self._digests, digests(corpus)])
+        self._digests = np.concatenate([self._digests, digests(corpus)])
         self._index, self.ids_ = index, ids
         return self
 
@@ -192,8 +191,7 @@ class CounterpartSearch(Stored, BaseEstimator):
         self._index = self._index.only(is_kept)
         if self._rows is not None:
             self._rows = np.cumsum(stays)[rows[is_kept]] - 1
-        if self._digests is not None:
-            self._digests = self._digests[is_kept]
+        self._digests = self._digests[is_kept]
         self._next_id = _ids.next_number(self.ids_, self._next_id)
         self.ids_ = self.ids_[stays]
         return self
@@ -287,7 +285,6 @@ class CounterpartSearch(Stored, BaseEstimator):
         score : float
         """
         check_is_fitted(self)
-        index = self._index
         corpus = as_corpus(X, [self.source, self.target])
         is_aligned = corpus is not None and corpus._languages is None
         if y is not None and not (is_aligned and self.target in (corpus or ())):
@@ -301,17 +298,11 @@ class CounterpartSearch(Stored, BaseEstimator):
             wanted = _ids.find(ids, indexed.tolist())
             if (wanted < 0).any():
                 raise ValueError(f"No document has the id {ids[wanted.argmin()]!r}.")
-        elif self._digests is None:  # version 1 cannot tell which documents it holds
-            pair = (self.source, self.target)
-            ranks = reciprocal_ranks(self.encoder, X, *pair, self.metric, self._unwraps)
-            return float(ranks.mean())
+            ranks = self._index.ranks(self._encode(queries, self.target), wanted)
         else:
-            queries, targets = complete_pairs(X, self.source, self.target)
-            wanted = _ids.find(digests(targets).tolist(), self._digests.tolist())
-            new = np.flatnonzero(wanted < 0)
-            wanted[new] = len(self._digests) + np.arange(len(new))
-            index = index.extended(self._encode(targets[new], self.source))
-        ranks = ranks_in(index, self._encode(queries, self.target), wanted)
+            pairs = complete_pairs(X, self.source, self.target)
+            encoders = as_encoders(self._encoder)
+            ranks = self._index.pair_ranks(encoders, *pairs, self._digests)
         return float(np.mean(1 / ranks))
 
     def _indexed_rows(self) -> np.ndarray:
@@ -331,7 +322,7 @@ class CounterpartSearch(Stored, BaseEstimator):
         return corpus[rows]
 
     def _encode(self, corpus: MultilingualCorpus, partner: str) -> Iterator[Batch]:
-        encoders = as_encoders(self.encoder, self._unwraps)
+        encoders = as_encoders(self._encoder)
         return encode(encoders, corpus, partner, np.float32)
 
     def __sklearn_tags__(self) -> Tags:

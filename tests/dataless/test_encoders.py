@@ -27,15 +27,12 @@ WRAPPERS = {
 ENCODERS = WRAPPERS | {
     "union": lambda one: make_union(one, clone(one)),
     "first step": lambda one: make_pipeline(one, Normalizer()).fit(["gol"]),
-    "list": lambda one: [one, make_pipeline(one)],
 }
 
 
 @pytest.mark.parametrize("wrap", ENCODERS.values(), ids=ENCODERS)
 def test_a_wrapped_clesa_still_expands_labels(classifier, news, wrap):
-    expected = (
-        classifier.set_params(scale_encoders=False).fit().decision_function(news["es"])
-    )
+    expected = classifier.fit().decision_function(news["es"])
     concept = classifier.explain(news["es"][:1], 1)[0][0][0]
     classifier.set_params(encoder=wrap(classifier.encoder)).fit()
     with config_context(transform_output="pandas"):
@@ -54,16 +51,22 @@ def test_a_subclass_transforms(space, labels, news):
     assert named <= set(space.titles("en")[:110])
 
 
-def test_the_cosines_of_a_list_can_be_averaged(classifier, news):
+def test_the_standard_scores_of_a_list_are_averaged(classifier, news):
     encoders = [classifier.encoder, HashingVectorizer(analyzer="char", n_features=64)]
     alone = [
         clone(classifier).set_params(encoder=one, language="es").fit()
         for one in encoders
     ]
-    both = classifier.set_params(encoder=encoders, scale_encoders=False).fit()
-    expected = np.mean([one.decision_function(news["es"]) for one in alone], axis=0)
-    assert_allclose(both.decision_function(news["es"]), expected, atol=1e-6)
-    assert both.explain(news["es"][:1], 1)[0][0][0].startswith("encoder1_")
+    both = classifier.set_params(encoder=encoders).fit()
+    cosines = np.array([one.decision_function(news["es"]) for one in alone])
+    spread = np.pad(cosines, [(0, 0), (0, 0), (0, 1)]).std(2, ddof=1, keepdims=True)
+    expected = np.mean((cosines - cosines.mean(2, keepdims=True)) / spread, axis=0)
+    assert_allclose(both.decision_function(news["es"]), expected, atol=1e-5)
+    named = dict(both.explain(news["es"][:1], 200)[0])
+    assert any(name.startswith("encoder1_") for name in named)
+    twice = classifier.set_params(encoder=[encoders[0], make_pipeline(encoders[0])])
+    expected = (cosines[0] - cosines[0].mean(1, keepdims=True)) / spread[0]
+    assert_allclose(twice.fit().decision_function(news["es"]), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize(
