@@ -5,7 +5,6 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from liblinear import liblinearutil
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
@@ -119,6 +118,8 @@ class LiblinearSVC(Stored, ClassifierMixin, BaseEstimator):
                 f"X has values beyond {LARGEST_VALUE:g}, which LIBLINEAR cannot fit. "
                 "Scale the features."
             )
+        from liblinear import liblinearutil
+
         model = liblinearutil.train(codes, X, self._options(classes, y))
         weights = _copy_weights(model)
 

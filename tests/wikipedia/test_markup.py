@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sklearn_mtm.wikipedia.dumps import _markup
+from sklearn_mtm.wikipedia.dumps import _markup, _tokens
 from sklearn_mtm.wikipedia.dumps._markup import TangledMarkupError, plain_text
 from sklearn_mtm.wikipedia.dumps._sources import Page, Site, drop_reason
 
@@ -83,7 +83,7 @@ def test_examples(markup, expected):
 
 
 def test_the_python_tokenizer_gives_the_same(monkeypatch):
-    monkeypatch.setattr(_markup, "CTokenizer", None)
+    monkeypatch.setattr(_tokens, "CTokenizer", None)
     assert [(markup, plain_text(page(markup))) for markup, _ in CASES] == CASES
 
 

@@ -4,12 +4,11 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from time import monotonic, sleep
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
-import requests
-from urllib3.exceptions import InvalidHeader
-from urllib3.util import Retry
+if TYPE_CHECKING:  # requests is slow to import, so that waits for the first client
+    from requests import Response
 
 # What the API gives a client that is not logged in, in one request.
 MAX_TITLES = 50
@@ -30,11 +29,6 @@ _MIN_WAIT_SECONDS = 5
 _MAX_WAIT_SECONDS = 600
 _TRANSIENT_STATUSES = {429, 500, 502, 503, 504}
 _TRANSIENT_CODES = ("maxlag", "ratelimited", "readonly", "internal_api_error")
-_TRANSIENT_EXCEPTIONS = (
-    requests.ConnectionError,
-    requests.Timeout,
-    requests.exceptions.ChunkedEncodingError,
-)
 
 Json = dict[str, Any]
 
@@ -43,6 +37,9 @@ class _TransientError(OSError):
     """A failure that may be gone after a wait."""
 
     def __init__(self, message: str, retry_after: str = "") -> None:
+        from urllib3.exceptions import InvalidHeader
+        from urllib3.util import Retry
+
         super().__init__(message)
         self.seconds = 0.0
         with suppress(InvalidHeader):
@@ -65,6 +62,8 @@ class Client:
         n_retries: int,
         report: Callable[[str], None],
     ) -> None:
+        import requests
+
         self._api_url = api_url
         self._interval = 60 / requests_per_minute
         self._n_retries = n_retries
@@ -147,6 +146,8 @@ class Client:
                 attempt += 1
 
     def _send_once(self, url: str, parameters: Json) -> Json:
+        from requests import exceptions
+
         if (pause := self._next_request - monotonic()) > 0:
             sleep(pause)
         start = monotonic()
@@ -164,7 +165,11 @@ class Client:
                 timeout=_TIMEOUT_SECONDS,
                 allow_redirects=False,
             )
-        except _TRANSIENT_EXCEPTIONS as error:
+        except (
+            exceptions.ConnectionError,
+            exceptions.Timeout,
+            exceptions.ChunkedEncodingError,
+        ) as error:
             raise _TransientError(
                 f"No answer from {url} ({type(error).__name__}); check the connection "
                 "and the language code."
@@ -182,7 +187,7 @@ class Client:
         return reply
 
 
-def _decode(url: str, response: requests.Response) -> Json:
+def _decode(url: str, response: "Response") -> Json:
     """Return the JSON of a successful reply, or raise an error that explains it."""
     retry_after = response.headers.get("Retry-After", "")
     status = f"{url} answered HTTP {response.status_code} {response.reason}"
@@ -197,7 +202,7 @@ def _decode(url: str, response: requests.Response) -> Json:
         raise OSError(f"{status}: {response.text[:200]!r}")
     try:
         reply = response.json()
-    except requests.JSONDecodeError:
+    except ValueError:
         reply = None
     if not (
         isinstance(reply, dict)

@@ -3,42 +3,19 @@
 Comments and tags go first, since what they hold need not be wikitext. Then
 mwparserfromhell's C tokenizer finds templates, links and lists. Last go tables,
 headings, emphasis, and the markup that was left unbalanced.
-
-Building the library's node tree costs several times as much as tokenizing, so this
-module walks the tokens. They are not its public interface: its version is pinned.
 """
 
 import html
 import re
 from collections.abc import Iterator
-from typing import Any
-
-from mwparserfromhell.parser import CTokenizer, ParserError, tokens
-from mwparserfromhell.parser.tokenizer import Tokenizer
 
 from sklearn_mtm.wikipedia.dumps._names import hidden_namespaces, is_hidden_link
 from sklearn_mtm.wikipedia.dumps._page import Page
-from sklearn_mtm.wikipedia.dumps._tags import (
-    GAP,
-    TABLE,
-    is_tangled,
-    prepare_brackets,
-    remove_tags,
-)
+from sklearn_mtm.wikipedia.dumps._tags import GAP, TABLE, hide_tables, remove_tags
 
-_SKIPPED = {
-    tokens.TemplateOpen: tokens.TemplateClose,
-    tokens.ArgumentOpen: tokens.ArgumentClose,
-}
 # XML cannot hold this character, so it is free to mark a heading's line. The mark hides
 # headings from the tokenizer, which takes quadratic time over those inside templates.
 _HEADING = "\x01"
-_SPELLINGS = {
-    tokens.HTMLEntityStart: "&",
-    tokens.HTMLEntityNumeric: "#",
-    tokens.HTMLEntityHex: "x",
-    tokens.HTMLEntityEnd: ";",
-}
 
 # Links such as [[Name:x]] on a line of their own are categories, whatever the alias.
 _LONE_PREFIXED_LINKS = re.compile(
@@ -76,79 +53,18 @@ def plain_text(page: Page) -> str:
     """Return a page's text, a paragraph a line, or raise `TangledMarkupError`."""
     if page.site is None:
         return "\n".join(filter(None, map(str.strip, page.text.splitlines())))
+    from sklearn_mtm.wikipedia.dumps._tokens import visible_text
+
     text = _LONE_PREFIXED_LINKS.sub("\n", remove_tags(page.text))
     text = "".join(_FLAT_LINK.split(_FLAT_TEMPLATE.sub(GAP, text)))
-    text = prepare_brackets(_GAP_AFTER_SPACE.sub("", text))
+    text = hide_tables(_GAP_AFTER_SPACE.sub("", text))
     text = text.replace("\n=", f"\n{_HEADING}=")
-    if is_tangled(text):
-        raise TangledMarkupError(page.title)
-    try:
-        stream = (CTokenizer or Tokenizer)().tokenize(text, 0, True)
-    except (ParserError, RecursionError):
-        raise TangledMarkupError(page.title) from None
     namespaces = hidden_namespaces(page.site)
-    text, _ = _render(iter(stream), namespaces)
-    text = _SWITCH.sub(_replace_switch, text)
+    if (visible := visible_text(text, namespaces)) is None:
+        raise TangledMarkupError(page.title)
+    text = _SWITCH.sub(_replace_switch, visible)
     text = _VARIANTS.sub(_replace_variants, text)
     return "\n".join(_paragraphs(text, namespaces))
-
-
-def _render(
-    stream: Iterator[Any], namespaces: frozenset[str], ends: tuple[type, ...] = ()
-) -> tuple[str, type | None]:
-    """Return the visible text up to a token of a kind in `ends`, and that kind."""
-    pieces = []
-    for token in stream:
-        kind = type(token)
-        if kind is tokens.Text:
-            pieces.append(token["text"])
-        elif kind in ends:
-            return "".join(pieces), kind
-        elif kind is tokens.WikilinkOpen:
-            pieces.append(_render_link(stream, namespaces))
-        elif kind in _SKIPPED:
-            _skip(stream, kind, (_SKIPPED[kind],))
-            pieces.append(GAP)
-        elif kind is tokens.TagOpenOpen:
-            # HTML tags are gone, so this is a list marker or a rule.
-            _skip(stream, kind, (tokens.TagCloseClose, tokens.TagCloseSelfclose))
-            pieces.append("\n\n")
-        elif kind is tokens.ExternalLinkOpen:
-            pieces.append(_render_external_link(stream, namespaces))
-        else:
-            pieces.append(_SPELLINGS.get(kind, ""))
-    return "".join(pieces), None
-
-
-def _skip(stream: Iterator[Any], opener: type, closers: tuple[type, ...]) -> None:
-    depth = 1
-    for kind in map(type, stream):
-        if kind is opener:
-            depth += 1
-        elif kind in closers:
-            depth -= 1
-            if not depth:
-                return
-
-
-def _render_link(stream: Iterator[Any], namespaces: frozenset[str]) -> str:
-    close = tokens.WikilinkClose
-    target, end = _render(stream, namespaces, (tokens.WikilinkSeparator, close))
-    label = "" if end is close else _render(stream, namespaces, (close,))[0]
-    if ":" in target and is_hidden_link(target, namespaces, labelled=bool(label)):
-        return ""
-    if label or not target.startswith(":"):
-        return label or target
-    # A leading colon makes an ordinary link to a file, a category or another edition.
-    if is_hidden_link(target[1:], namespaces, labelled=False):
-        return target[1:].partition(":")[2]
-    return target[1:]
-
-
-def _render_external_link(stream: Iterator[Any], namespaces: frozenset[str]) -> str:
-    close = tokens.ExternalLinkClose
-    _, end = _render(stream, namespaces, (tokens.ExternalLinkSeparator, close))
-    return "" if end is close else _render(stream, namespaces, (close,))[0]
 
 
 def _remove_quotes(line: str) -> str:

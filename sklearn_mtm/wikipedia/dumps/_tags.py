@@ -7,8 +7,6 @@ removed here. A page with very many other unclosed constructs is told apart.
 
 import re
 
-from mwparserfromhell.definitions import URI_SCHEMES
-
 # Tags whose content is not prose.
 _HIDDEN = (
     "ref|references|math|chem|ce|gallery|imagemap|timeline|score|hiero|graph|source|"
@@ -37,13 +35,6 @@ TABLE = "\x02"
 # Stands where a template, a reference or a formula was. XML cannot hold it either.
 GAP = "\x03"
 _TABLE_START = re.compile(r"\n[: \t]*\{\|")
-# "[[http://a b]]" is an external link in brackets. The tokenizer tries it both ways,
-# which takes exponential time when such links nest.
-_URL_START = "|".join(
-    f"{scheme}://" if has_slashes else f"{scheme}:"
-    for scheme, has_slashes in URI_SCHEMES.items()
-)
-_BRACKETED_URL = re.compile(rf"\[(?<!\[\[)\[++(?=//|{_URL_START})", re.IGNORECASE)
 _AS_ENTITIES = {ord(mark): f"&#{ord(mark)};" for mark in "[]{}<>|'=*:_!"}
 
 _BRACKET = re.compile(r"\{\{|\}\}|\[\[|\]\]?|\[(?=//|[a-zA-Z]{2,12}:)")
@@ -60,9 +51,9 @@ def remove_tags(text: str) -> str:
     return "\n" + text.replace("<", "&lt;").replace("\0", "").replace("\x01", "")
 
 
-def prepare_brackets(text: str) -> str:
-    """Respell tables, and the links that stall the tokenizer."""
-    return _TABLE_START.sub(f"\n{TABLE}", _BRACKETED_URL.sub("&#91;[", text))
+def hide_tables(text: str) -> str:
+    """Respell the starts of tables, so that the tokenizer passes over them."""
+    return _TABLE_START.sub(f"\n{TABLE}", text)
 
 
 def remove_leftover_tags(text: str) -> str:

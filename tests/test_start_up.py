@@ -1,0 +1,26 @@
+"""Importing the package loads nothing that only some of its jobs need."""
+
+import subprocess
+import sys
+
+# psutil is not among them, because joblib imports it wherever it is installed.
+ON_USE = {
+    "filelock",
+    "jinja2",
+    "liblinear",
+    "mwparserfromhell",
+    "opencc",
+    "openpyxl",
+    "py3langid",
+    "pycld2",
+    "requests",
+    "sklearn_mtm._legacy",
+    "urllib3",
+}
+
+
+def test_libraries_wait_until_they_are_needed():
+    code = "import sys, sklearn_mtm._cli; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "sklearn_mtm._cli" in modules
+    assert not ON_USE.intersection(modules)
