@@ -210,6 +210,7 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
             self._scorers.append(scorer)
 
         router = router_for(self._scorers, self.language)
+        router.check()
         language = router.language or self.label_language
         scorer = self._scorers[next(router.split({language: ["a text"]}))[0]]
         vectors = scorer.vectors_for(language)[: len(descriptions)]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from sklearn_mtm._classify._encoded import EncodedTexts
+from sklearn_mtm._classify._features import EncodedTexts
 from sklearn_mtm._classify._scales import spread, standard_scores
 from sklearn_mtm._classify._scorer import Group, Scorer
 from sklearn_mtm._text._rules import resolve_stop_words

@@ -1,14 +1,13 @@
 """What a bootstrapped learner sees of a text: its words, its concepts, or both."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from sklearn_mtm._classify._encoded import EncodedTexts
-from sklearn_mtm._protocols import Encoder
+from sklearn_mtm._protocols import Encoder, Vectors
 from sklearn_mtm._text._rules import (
     RULES,
     make_analyzer,
@@ -19,6 +18,19 @@ from sklearn_mtm._text._terms import TermCounts, count_terms, weigh
 from sklearn_mtm._text._words import WordAnalyzer
 
 _NEGLIGIBLE = 0.015
+
+
+class EncodedTexts(NamedTuple):
+    """What a scorer makes of a batch. Each field is by language."""
+
+    texts: dict[str, list[str]]
+    vectors: dict[str, Vectors]  # unit rows, or zeros
+    cosines: dict[str, np.ndarray]  # (n_encoders, n_texts, n_descriptions)
+    known: dict[str, np.ndarray]  # which rows are not zeros
+
+    @property
+    def n_parts(self) -> np.ndarray:
+        return np.sum(list(self.known.values()), axis=0)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from sklearn_mtm._adapters import as_encoder, as_encoders
 from sklearn_mtm._classify import _labels, _scales, _thresholds
-from sklearn_mtm._classify._encoded import EncodedTexts
+from sklearn_mtm._classify._features import EncodedTexts
 from sklearn_mtm._classify._other import Rivals
 from sklearn_mtm._classify._routing import Router, Rows, Texts
 from sklearn_mtm._classify._supervision import Correction

@@ -9,8 +9,12 @@ from scipy.special import softmax
 from sklearn.linear_model import Ridge
 from sklearn.utils.class_weight import compute_sample_weight
 
-from sklearn_mtm._classify._encoded import EncodedTexts
-from sklearn_mtm._classify._features import BagOfWords, concept_features, count_words
+from sklearn_mtm._classify._features import (
+    BagOfWords,
+    EncodedTexts,
+    concept_features,
+    count_words,
+)
 from sklearn_mtm._classify._scales import centre
 from sklearn_mtm._protocols import Encoder
 

@@ -14,7 +14,7 @@ def _vectorizer(attributes: dict[str, Any], version: int) -> None:
 
 
 def _space(attributes: dict[str, Any], version: int) -> None:
-    if version == 1:
+    if version <= 2:  # a space of version 1 may have been saved again
         attributes["languages"] = [
             {**entry, "recipe": {"word_rules": 1, "stemmer": None, **entry["recipe"]}}
             for entry in attributes["languages"]

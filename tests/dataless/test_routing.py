@@ -67,7 +67,7 @@ def test_encoders_with_different_languages():
         assert_array_equal(model.predict_proba(X), alone.predict_proba(X))
     with pytest.raises(ValueError, match="Unknown language"):
         model.predict(news[["es", "ja"]])  # no encoder reads both parts of a row
-    with pytest.raises(ValueError, match=r"'it'.*\['en', 'es', 'ja'\]"):
+    with pytest.raises(ValueError, match=r"'Italian'.*\['en', 'es', 'ja'\]"):
         model.set_params(language="Italian").fit()
 
 
