@@ -1,6 +1,6 @@
 """Multilingual topic models and cross-lingual dataless classification."""
 
-from sklearn_mtm import datasets, exceptions, metrics
+from sklearn_mtm import datasets, exceptions, metrics, tables
 from sklearn_mtm import display as display  # in __all__ it would hide IPython's
 from sklearn_mtm._classify import BootstrapClassifier, DatalessClassifier, LiblinearSVC
 from sklearn_mtm._data._corpus import MultilingualCorpus
@@ -18,6 +18,7 @@ from sklearn_mtm._results import TopicTables, suggest_topic_names
 from sklearn_mtm._search import CounterpartSearch
 from sklearn_mtm._text import MultilingualVectorizer
 from sklearn_mtm._topics import CILDA, LDA, CorrLDA, SwitchLDA, SymCorrLDA, edit_topics
+from sklearn_mtm._workflow import ResultsFolder, TopicFinder
 
 __version__ = "0.1.0"
 
@@ -36,9 +37,11 @@ __all__ = [
     "LiblinearSVC",
     "MultilingualCorpus",
     "MultilingualVectorizer",
+    "ResultsFolder",
     "SentenceEncoder",
     "SwitchLDA",
     "SymCorrLDA",
+    "TopicFinder",
     "TopicTables",
     "TranslatedTfidf",
     "datasets",
@@ -48,4 +51,5 @@ __all__ = [
     "metrics",
     "save",
     "suggest_topic_names",
+    "tables",
 ]

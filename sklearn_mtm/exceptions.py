@@ -1,6 +1,11 @@
 """The package's own warnings."""
 
-__all__ = ["AlignmentWarning", "LanguageWarning", "UnknownTextWarning"]
+__all__ = [
+    "AlignmentWarning",
+    "LanguageWarning",
+    "SkippedRowsWarning",
+    "UnknownTextWarning",
+]
 
 
 class UnknownTextWarning(UserWarning):
@@ -9,6 +14,10 @@ class UnknownTextWarning(UserWarning):
 
 class LanguageWarning(UnknownTextWarning):
     """The language of some texts could not be detected, or a model lacks it."""
+
+
+class SkippedRowsWarning(LanguageWarning):
+    """Some rows of a table get no topic. ``describe_rows`` says which, and why."""
 
 
 class AlignmentWarning(UserWarning):

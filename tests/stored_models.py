@@ -88,7 +88,7 @@ def edited_topics():
 def output(model):
     if isinstance(model, Pipeline) and hasattr(model[-1], "search"):
         return model[-1].search(QUERIES)[0]
-    if hasattr(model, "predict"):
+    if hasattr(model, "decision_function"):
         return model.decision_function(QUERIES)
     vectors = model.transform(QUERIES)
     return vectors.data if sparse.issparse(vectors) else vectors
@@ -108,6 +108,7 @@ if __name__ == "__main__":
     models["supervised"][0].space.save(folder / "space")
     pipelines = {name: make_pipeline(*steps) for name, steps in models.items()}
     pipelines["frozen"] = frozen_topics(models)
+    pipelines["finder"] = mtm.TopicFinder(2, bridge=LEXICON, random_state=0).fit(TEXTS)
     pipelines["edited"] = edited_topics()
     encoders = [FrozenEstimator(pipelines[name]) for name in ("CILDA", "decorrelated")]
     search = mtm.CounterpartSearch(encoders, "es", "en")

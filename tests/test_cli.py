@@ -82,7 +82,7 @@ def test_from_two_dumps_to_the_right_labels(run):
 
 
 def test_lines_keep_their_numbers_across_chunks(run, monkeypatch):
-    monkeypatch.setattr(_classify, "_CHUNK_TEXTS", 2)
+    monkeypatch.setattr(_classify, "_BATCH_TEXTS", 2)
     text = f"\ufeff{TEXTS[0]}\r\n\r\n \r\nқққ\r\nEl portero\u2028paró el penalti\r\n"
     Path("texts.txt").write_bytes(text.encode())
     Path("labels.json").write_text(json.dumps(LABELS), encoding="utf-8-sig")

@@ -18,8 +18,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from sklearn_mtm import CLESA, ConceptSpace, DatalessClassifier
 from sklearn_mtm._cli import _bridges, _classify, main
-from sklearn_mtm._io._tables import escape, iter_rows, row_writer
 from sklearn_mtm.datasets import load_sample
+from sklearn_mtm.tables._delimited import escape, iter_rows, row_writer
 
 LABELS = {"health": "disease doctor patient", "sports": "team player match"}
 HEALTH = "La vacuna protege a los niños de la enfermedad."
@@ -292,8 +292,8 @@ def test_other_and_a_list_of_names(run):
 class WordSpotter(TransformerMixin, BaseEstimator):
     """Stands for a sentence model, which reads any language."""
 
-    def __init__(self, name):
-        self.name = name
+    def __init__(self, model="any"):
+        self.model = model
 
     def fit(self, X=None, y=None):
         return self
@@ -322,7 +322,7 @@ def test_a_sentence_model_serves_what_the_space_does_not(run, monkeypatch, capsy
 
 @pytest.mark.parametrize("output", ["out.csv", "out.xlsx"])
 def test_memory_does_not_grow_with_the_table(run, monkeypatch, output):
-    label, held = _classify._Labeller.label, []
+    label, held = DatalessClassifier.describe_rows, []
 
     def measure(*arguments):
         if len(held) == 3:  # the header's rows are past, and the caches are full
@@ -330,8 +330,8 @@ def test_memory_does_not_grow_with_the_table(run, monkeypatch, output):
         held.append(tracemalloc.get_traced_memory()[0])
         return label(*arguments)
 
-    monkeypatch.setattr(_classify, "_CHUNK_TEXTS", 20)
-    monkeypatch.setattr(_classify._Labeller, "label", measure)
+    monkeypatch.setattr(_classify, "_BATCH_TEXTS", 20)
+    monkeypatch.setattr(DatalessClassifier, "describe_rows", measure)
     save("in.csv", [["text", "note"], *[["gol", "x" * 20_000]] * 240])
     try:
         run(f"in.csv -l es -o {output}")

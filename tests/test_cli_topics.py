@@ -14,8 +14,8 @@ from sklearn.metrics import adjusted_rand_score
 
 import sklearn_mtm as mtm
 from sklearn_mtm._cli import main
-from sklearn_mtm._cli._topics import _files
 from sklearn_mtm._results import Analysis
+from sklearn_mtm._workflow import _folder
 from sklearn_mtm.datasets import load_sample, sample_path
 
 TABLE = pd.read_csv(sample_path("texts.csv"))
@@ -137,7 +137,7 @@ def test_a_language_with_no_word_does_not_stop_the_others(run):
     table = pd.concat(
         [pd.DataFrame({"text": ["Et le la."], "language": "fr"}), ENGLISH]
     )
-    assert "no word that the model knows" in run(table, f"{DICTIONARIES} -qt 3")
+    assert "the model lacks: fr (1)" in run(table, f"{DICTIONARIES} -qt 3")
     assert list(read().topic.isna()) == [True] + [False] * 48
 
 
@@ -210,10 +210,10 @@ def test_dates_in_a_workbook_reach_the_report(run, monkeypatch):
     calls = []
 
     def write_page(analysis, columns, path, **options):
-        calls.append((columns, options["by"], options["title"]))
+        calls.append(({"When": columns["When"]}, options["by"], options["title"]))
         path.touch()
 
-    monkeypatch.setattr(_files, "write_page", write_page)
+    monkeypatch.setattr(_folder, "write_page", write_page)
     run("texts.xlsx", "-qt 3 --by when --title Ours")
     assert calls == [({"When": list(ENGLISH.date)}, ["When"], "Ours")]
 
@@ -230,7 +230,7 @@ def test_a_failure_leaves_the_earlier_results(run, monkeypatch):
     def fail(*_, **__):
         raise OSError("The disk is full.")
 
-    monkeypatch.setattr(_files, "write_page", fail)
+    monkeypatch.setattr(_folder, "write_page", fail)
     assert "disk is full" in run(ENGLISH, "-qt 3", status=1)
     assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
 
@@ -238,7 +238,7 @@ def test_a_failure_leaves_the_earlier_results(run, monkeypatch):
 @pytest.mark.parametrize(
     ("table", "arguments", "message"),
     [
-        (ENGLISH, "--by month", "no column is named 'month'"),
+        (ENGLISH, "--by month", "no column 'month'"),
         (ENGLISH.assign(date="01/02/2025"), "--by date", "day could be first"),
         (ENGLISH.assign(text=""), "", "All the texts are empty"),
         (ENGLISH[:0], "", "no texts"),

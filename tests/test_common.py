@@ -29,6 +29,7 @@ CASES = {
     for estimator, X in [
         *((cls(2, **SHORT), COUNTS) for cls in (*TOPICS, mtm.CVM)),
         (mtm.MultilingualVectorizer(), TEXTS),
+        (mtm.TopicFinder(2, random_state=0), TEXTS),
         (mtm.CLESA(SPACE), TEXTS),
         (mtm.SentenceEncoder(), TEXTS),
         (mtm.DecorrelatedCLESA(SPACE, 3), TEXTS),

@@ -269,7 +269,7 @@ def test_progress_is_shown_on_request_and_batches_change_nothing(
         (300, ["en", "ru"], "", ["ru"]),
         (300, ["en", "ru", "el"], "does not seem to know el,", ["ru"]),
         (300, ["en", "el"], "does not seem to know el,", None),
-        (12, ["en", "ru"], "too little text to check that the sentence model", ["ru"]),
+        (12, ["en", "ru"], "too little text to check that the encoder", ["ru"]),
     ],
 )
 def test_the_command_and_its_report_say_what_the_model_does_not_know(

@@ -52,10 +52,21 @@ def test_imports_point_down_the_documented_layers():
             ):
                 for alias in node.names:
                     other = f"{node.module}.{alias.name}".split(".")[1]
-                    assert other in (own, "__version__") or layer[other] < layer[own], (
-                        path,
-                        other,
-                    )
+                    is_public = own == "_cli" and other in sklearn_mtm.__all__
+                    if not is_public and other not in (own, "__version__"):
+                        assert layer[other] < layer[own], (path, other)
+
+
+def test_the_command_imports_only_public_names():
+    for path in (PACKAGE / "_cli").glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                assert not any("sklearn_mtm" in alias.name for alias in node.names)
+            module = getattr(node, "module", "")
+            if module.startswith("sklearn_mtm") and "._cli" not in module:
+                assert module in PUBLIC, path
+                offered = {*import_module(module).__all__, "__version__"}
+                assert {alias.name for alias in node.names} <= offered, path
 
 
 def test_neural_libraries_are_imported_in_one_place_and_only_on_use():

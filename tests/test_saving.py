@@ -16,6 +16,7 @@ from sklearn.pipeline import make_pipeline
 from stored_models import STORED, TEXTS, frozen_topics, make_models, output
 
 import sklearn_mtm as mtm
+from sklearn_mtm._cli import main
 from sklearn_mtm._io import _stored
 from sklearn_mtm.datasets import make_multilingual_corpus
 
@@ -98,6 +99,23 @@ def test_what_every_release_stored_still_opens(folder):
         topics.set_params(warm_start=True).fit(vectorizer.transform(texts)).n_iter_
         == 60
     )
+
+
+def test_what_the_command_of_version_2_left_still_serves(tmp_path):
+    folder = STORED / "command-2"
+    outputs = json.loads((folder / "outputs.json").read_bytes())
+    texts = str(mtm.datasets.sample_path("texts.csv"))
+    assert main(["topics", texts, "--model", str(folder), "-qo", str(tmp_path)]) == 0
+    written = mtm.tables.read_table(tmp_path / "documents.csv")["topic"]
+    assert list(map(int, written)) == outputs["topics"]
+    tables = pickle.loads((folder / "tables.pickle").read_bytes())
+    assert_allclose(tables.topics()["size"], outputs["sizes"])
+
+
+def test_a_file_of_version_1_that_version_2_saved_again():
+    again = mtm.load(STORED / "command-2" / "saved-again.mtm")
+    first = mtm.load(STORED / "version-1" / "dataless.mtm")
+    assert_allclose(output(again), output(first))
 
 
 def test_pickles_name_no_private_class():

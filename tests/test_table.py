@@ -58,7 +58,7 @@ def test_a_gap_is_spelled_like_the_other_cells():
     ("table", "message"),
     [
         (FRAME.rename(columns={"text": "body"}), "none named 'text'"),
-        (FRAME.assign(Text=TEXTS), "keep one"),
+        (FRAME.rename(columns=str.upper).assign(Text=TEXTS), "Rename one"),
         (FRAME.assign(language=1), "Row 0 of the languages holds int"),
         ({"text": TEXTS, "language": ["en"]}, "1 entries, but there are 4"),
     ],

@@ -75,19 +75,19 @@ class Router:
         stated = [one.languages for one in self._encoders]
         self._served = list(dict.fromkeys(x for some in stated for x in some or ()))
         self._serves_any = None in stated
-        self._of_gaps = None  # the language of a table's rows that name none
-        if language is not None and str(language).lower() != "auto":
-            name = self._name(str(language))
-            is_read = name in (*self._served, language) or self._reads_unnamed
-            self._of_gaps = name if is_read else language
-        self.language = self._of_gaps  # that of a plain list, unless it is detected
+        self._is_given = language is not None and str(language).lower() != "auto"
+        self.language = None  # that of a plain list, unless it is detected
         if language is None:
             self.language = self._encoders[0].default_language
+        elif self._is_given:
+            name = self._name(str(language))
+            is_read = name in (*self._served, language) or self._reads_unnamed
+            self.language = name if is_read else language
 
     def check(self) -> None:
         """Refuse a language that was given for the texts, if no team reads it."""
-        if self._of_gaps is not None and not self._serves_any:
-            check_language(self._of_gaps, self._served, "the encoders read")
+        if self._is_given and not self._serves_any:
+            check_language(str(self.language), self._served, "the encoders read")
 
     def read(self, X: Any, warn: bool = True) -> Rows:
         """Find each row's language, and set aside those that no team can read."""
@@ -140,7 +140,7 @@ class Router:
         names = {cell: self._name(cell) for cell in set(cells)}
         found = np.array([names[cell] for cell in cells], object)
         gaps = [row for row in np.flatnonzero(found == UNNAMED) if texts[row].strip()]
-        found[gaps] = self._of_gaps or row_languages(
+        found[gaps] = row_languages(
             [texts[row] for row in gaps],
             [""] * len(gaps),
             self._served,

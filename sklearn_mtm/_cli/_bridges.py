@@ -1,13 +1,12 @@
 """The flags that name what ties the languages together."""
 
 import argparse
+import os
 from pathlib import Path
 from typing import Any
 
+from sklearn_mtm import Lexicon, SentenceEncoder
 from sklearn_mtm._cli._arguments import expanded_path
-from sklearn_mtm._encoders import SentenceEncoder
-from sklearn_mtm._encoders._sentence import DEFAULT_MODEL
-from sklearn_mtm._lexicon import Lexicon
 
 
 def add_bridge_arguments(parser: argparse.ArgumentParser) -> Any:
@@ -31,7 +30,7 @@ def add_bridge_arguments(parser: argparse.ArgumentParser) -> Any:
     add(
         "--sentence-model",
         nargs="?",
-        const=DEFAULT_MODEL,
+        const=SentenceEncoder().model,
         metavar="NAME",
         help="a sentence-transformers model's name or folder (default: a small "
         "multilingual one); needs the neural extra",
@@ -58,5 +57,10 @@ def read_lexicon(options: argparse.Namespace) -> Lexicon | None:
 
 def sentence_encoder(options: argparse.Namespace) -> SentenceEncoder | None:
     """Return the encoder for the sentence model, if one was named."""
-    name = options.sentence_model
-    return None if name is None else SentenceEncoder(name).fit()
+    if options.sentence_model is None:
+        return None
+    # The Hugging Face client reads these when it is imported, at the model's first use.
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    if options.quiet:
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    return SentenceEncoder(options.sentence_model).fit()

@@ -1,6 +1,7 @@
 """Report errors and warnings as one line each, on standard error."""
 
 import os
+import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -16,6 +17,31 @@ PROGRAM = "sklearn-mtm"
 # traceback.
 EXPECTED_ERRORS = (OSError, ValueError, ImportError, MemoryError)
 
+# The library's messages name its parameters, and the command's user knows flags.
+_FLAGS = {
+    "`bridge`": "--dictionary, --space or --sentence-model",
+    "`encoding`": "--encoding",
+    "`format='jsonl'`": "--format jsonl",
+    "`format='lines'`": "--format lines",
+    "`language`": "--language",
+    "`language_column=None`": '--language-column ""',
+    "`languages=['en']`": "--languages en",
+    "`quoting=False`": "--no-quoting",
+    "`sheet`": "--sheet",
+    "`target_language`": "--dictionary-target",
+    "`text_column`": "--text-column",
+    "a dictionary for each": "a --dictionary for each",
+    "max_df": "--max-df",
+    "min_df": "--min-df",
+    "n_components": "--topics",
+}
+
+
+def with_flags(message: object) -> str:
+    """Return a message of the library's in the command's terms."""
+    names = "|".join(map(re.escape, _FLAGS))
+    return re.sub(names, lambda name: _FLAGS[name[0]], str(message))
+
 
 def report(message: str) -> None:
     """Print a message without breaking a progress bar."""
@@ -30,7 +56,7 @@ def reporting_warnings() -> Iterator[None]:
     def show_once(message: Warning | str, *details: Any, **more: Any) -> None:
         if str(message) not in shown:
             shown.add(str(message))
-            report(f"warning: {message}")
+            report(f"warning: {with_flags(message)}")
 
     with warnings.catch_warnings():
         warnings.simplefilter("always", UserWarning)
@@ -45,8 +71,8 @@ def noting_warnings() -> Iterator[list[str]]:
     show = warnings.showwarning
 
     def note(message: Warning | str, *details: Any, **more: Any) -> None:
-        if isinstance(message, UserWarning) and str(message) not in notes:
-            notes.append(str(message))
+        if isinstance(message, UserWarning) and with_flags(message) not in notes:
+            notes.append(with_flags(message))
         show(message, *details, **more)
 
     with warnings.catch_warnings():
@@ -61,7 +87,7 @@ def discard_standard_output() -> None:
 
 def describe_error(error: Exception, output: Path | None) -> str:
     """Return one line that names the cause, and the file if one is known."""
-    message = str(error) or type(error).__name__
+    message = with_flags(error) or type(error).__name__
     if isinstance(error, OSError) and error.filename:
         message = f"{error.filename}: {error.strerror}"
     elif type(error) is OSError and output:  # a failed write names no file

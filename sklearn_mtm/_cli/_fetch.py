@@ -1,11 +1,9 @@
 """The ``fetch`` command: from Wikipedia's API to a corpus folder."""
 
 import argparse
-import json
 
 from sklearn_mtm._cli._arguments import add_integer, expanded_path
-from sklearn_mtm._data._corpus_folder import corpus_folder
-from sklearn_mtm.datasets import fetch_wikipedia
+from sklearn_mtm.datasets import corpus_writer, fetch_wikipedia
 
 SUMMARY = "Download linked Wikipedia articles as an aligned corpus."
 
@@ -36,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     given = {name: getattr(options, name) for name in _PASSED_ON}
     # A folder that cannot be replaced is refused before anything is downloaded.
-    with corpus_folder(options.output) as folder:
+    with corpus_writer(options.output) as write:
         corpus = fetch_wikipedia(
             options.languages,
             options.n_articles,
@@ -45,14 +43,5 @@ def run(options: argparse.Namespace) -> None:
             verbose=not options.quiet,
             **{name: value for name, value in given.items() if value is not None},
         )
-        assert corpus.titles is not None
-        assert corpus.labels is not None
-        for language, texts in corpus.items():
-            columns = (corpus.ids, corpus.titles[language], corpus.labels, texts)
-            with open(folder / f"{language}.jsonl", "w", encoding="utf-8") as file:
-                for row in zip(*columns, strict=True):
-                    record = dict(
-                        zip(("id", "title", "label", "text"), row, strict=True)
-                    )
-                    print(json.dumps(record, ensure_ascii=False), file=file)
+        write(corpus)
     print(f"{len(corpus):,} articles in each of {', '.join(corpus.languages)}")

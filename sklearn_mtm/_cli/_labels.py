@@ -1,12 +1,9 @@
 """Read the file of labels that ``classify`` is given."""
 
 import json
+from collections import Counter
 from pathlib import Path
 from typing import Any
-
-from sklearn_mtm._io._jsonl import unique_fields
-
-UNKNOWN_LABEL = ""  # for a text with no known word; no real label may have this name
 
 _MAX_LABELS_BYTES = 2**24
 
@@ -18,7 +15,7 @@ def read_labels(path: Path, least: int) -> dict[str, Any] | list[str]:
     if len(content) > _MAX_LABELS_BYTES:
         raise ValueError(f"{path} is over the limit of {_MAX_LABELS_BYTES:,} bytes.")
     try:
-        labels = json.loads(content, object_pairs_hook=unique_fields)
+        labels = json.loads(content, object_pairs_hook=_unique_labels)
     except json.JSONDecodeError as error:
         raise ValueError(
             f"{path}, line {error.lineno}: not valid JSON ({error.msg}: column "
@@ -29,10 +26,17 @@ def read_labels(path: Path, least: int) -> dict[str, Any] | list[str]:
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path}: {error}") from None
     is_collection = isinstance(labels, dict | list)
-    if not is_collection or len(labels) < least or UNKNOWN_LABEL in labels:
+    if not is_collection or len(labels) < least or "" in labels:
         raise ValueError(
             f"{path} must hold an object with two or more named labels, such as "
             '{"health": "disease doctor", "sports": "team match"}, or a list of names. '
             "With --other, one is enough."
         )
     return labels
+
+
+def _unique_labels(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for name, n_uses in Counter(name for name, _ in pairs).most_common(1):
+        if n_uses > 1:
+            raise ValueError(f"the label {name!r} appears twice.")
+    return dict(pairs)

@@ -2,24 +2,36 @@
 
 import warnings
 from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import Any
 
 from sklearn_mtm._cli._errors import report
+from sklearn_mtm.tables import Table
 
 _SHOWN_LINES = 5
 _SHOWN_NAMES = 12
 _MAX_NAMES = 1000  # a column that was taken for languages may hold anything
 
-# Why a text may get no label.
-EMPTY = "are empty"
-UNPLACED = "are in a language that could not be told"
-UNSERVED = "are in a language that no bridge serves"
-TOO_FEW = "are in a language that has too few texts"
-NOT_IN_MODEL = "are in a language that the model lacks"
-UNKNOWN = "have no word that is known, or none that bears on a label"
-
-_ADVICE = {
-    UNPLACED: " Give it in a column named language, or with --language.",
-    UNSERVED: " Add a --dictionary for each, or a --sentence-model.",
+# For each status of a row: what is said of such texts, and any advice.
+_REASONS = {
+    "empty": ("are empty", ""),
+    "unknown_language": (
+        "are in a language that could not be told",
+        " Give it in a column named language, or with --language.",
+    ),
+    "unserved_language": (
+        "are in a language that no bridge serves",
+        " Add a --dictionary for each, or a --sentence-model.",
+    ),
+    "unknown_words": ("have no word that is known, or none that bears on a label", ""),
+}
+_TOPIC_REASONS = _REASONS | {
+    "unserved_language": (
+        "are in a language that the model lacks",
+        " A language needs a --dictionary if others have one, or else ten texts.",
+    ),
+    "unknown_words": ("have no word that the model knows", ""),
+    "dropped_topic": ("are mostly about dropped topics", ""),
 }
 
 
@@ -29,55 +41,58 @@ class Tally:
     def __init__(self, noun: str = "label") -> None:
         self._noun = noun
         self._labels: Counter[str] = Counter()
-        self._languages: Counter[str] = Counter()
-        self._reasons: Counter[str] = Counter()
-        self._unserved: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._statuses: Counter[str] = Counter()
+        self._languages: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._lines: defaultdict[str, list[int]] = defaultdict(list)
 
-    def add(self, label: str, language: str) -> None:
-        """Count a text that got a label."""
-        self._labels[label] += 1
-        _count(self._languages, language)
-
-    def add_unlabelled(self, reason: str, language: str, line: int) -> None:
-        """Count a text that got none."""
-        self._reasons[reason] += 1
-        if len(self._lines[reason]) < _SHOWN_LINES:
-            self._lines[reason].append(line)
-        if reason in (UNSERVED, TOO_FEW, NOT_IN_MODEL):
-            _count(self._unserved[reason], language)
+    def add(self, table: Table, *columns: Iterable[Any]) -> None:
+        """Count some rows, given the label, the language and the status of each."""
+        rows = zip(table.lines, table.is_blank, *columns, strict=True)
+        for line, is_blank, label, language, status in rows:
+            if is_blank:
+                continue
+            self._statuses[status] += 1
+            if status == "ok":
+                self._labels[str(label)] += 1
+            if len(self._lines[status]) < _SHOWN_LINES:
+                self._lines[status].append(line)
+            if language in (seen := self._languages[status]) or len(seen) < _MAX_NAMES:
+                seen[language] += 1
 
     def report(self, quiet: bool) -> None:
         """Print a summary unless ``quiet``, and warn of the texts without a label."""
-        total = self._labels.total() + self._reasons.total()
         if not quiet:
+            total = self._statuses.total()
             report(f"labelled {self._labels.total():,} of {total:,} texts")
         if not quiet and self._labels:
-            report(f"labels: {show(self._labels)}")
-            report(f"languages: {show(self._languages)}")
+            report(f"labels: {_show(self._labels)}")
+            report(f"languages: {_show(self._languages['ok'])}")
         self.warn()
 
     def warn(self) -> None:
         """Warn of the texts that got none, once for each reason."""
-        total = self._labels.total() + self._reasons.total()
-        for reason, n_texts in self._reasons.most_common():
-            lines = ", ".join(map(str, self._lines[reason]))
+        reasons = _TOPIC_REASONS if self._noun == "topic" else _REASONS
+        for status, n_texts in self._statuses.most_common():
+            if status == "ok":
+                continue
+            lines = ", ".join(map(str, self._lines[status]))
             lines += ", ..." * (n_texts > _SHOWN_LINES)
-            languages = self._unserved[reason]
-            which = f": {show(languages)}" if languages else ""
+            reason, advice = reasons[status]
+            if status == "unserved_language":
+                reason += f": {_show(self._languages[status])}"
             warnings.warn(
-                f"{n_texts:,} of {total:,} texts {reason}{which}. They are kept "
-                f"without a {self._noun} (line{'s' * (n_texts > 1)} {lines})."
-                + _ADVICE.get(reason, ""),
+                f"{n_texts:,} of {self._statuses.total():,} texts {reason}. They are "
+                f"kept without a {self._noun} (line{'s' * (n_texts > 1)} {lines})."
+                + advice,
                 stacklevel=1,
             )
 
+    def require_any(self) -> None:
+        """Refuse a table in which no row could be read."""
+        if not self._statuses.keys() & {"ok", "unknown_words", "dropped_topic"}:
+            raise ValueError("No row has a text in one of the model's languages.")
 
-def _count(counts: Counter[str], name: str) -> None:
-    if name in counts or len(counts) < _MAX_NAMES:
-        counts[name] += 1
 
-
-def show(counts: Counter[str]) -> str:
-    shown = [f"{name[:40]} ({n:,})" for name, n in counts.most_common(_SHOWN_NAMES)]
+def _show(counts: Counter[str]) -> str:
+    shown = [f"{name!s:.40} ({n:,})" for name, n in counts.most_common(_SHOWN_NAMES)]
     return ", ".join(shown) + " and others" * (len(counts) > _SHOWN_NAMES)

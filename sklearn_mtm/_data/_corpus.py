@@ -1,6 +1,7 @@
 """Aligned documents in several languages, and the inputs that stand for them."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from importlib import import_module
 from typing import Any, NoReturn
 
 import narwhals.stable.v2 as nw
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from sklearn_mtm._data._frames import choose_library, make_frame
 from sklearn_mtm._data._joining import join_ids, join_lists, join_parts
 from sklearn_mtm._data._languages import UNNAMED, per_language
 from sklearn_mtm._data._parts import (
@@ -19,7 +21,7 @@ from sklearn_mtm._data._parts import (
     pandas_index,
     read_parts,
 )
-from sklearn_mtm._data._table import make_frame, place_texts, table_columns
+from sklearn_mtm._data._table import place_texts, table_columns
 from sklearn_mtm._io._stored import Stored
 
 
@@ -245,12 +247,12 @@ class MultilingualCorpus(Stored):
                 if is_missing(text) or not len(text):
                     continue
                 if len(texts[row]):
-                    return make_frame(dict(self.items()), row_labels(self), library)
+                    return _with_ids(dict(self.items()), row_labels(self), library)
                 texts[row], languages[row] = text, language
         columns = {"text": texts, "language": languages}
         if self.labels is not None:
             columns["label"] = self.labels.tolist()
-        return make_frame(columns, row_labels(self), library)
+        return _with_ids(columns, row_labels(self), library)
 
     @property
     def languages(self) -> list[str]:
@@ -437,6 +439,15 @@ def row_labels(X: Any) -> Any:
     if X._index is not None and np.array_equal(index_values(X._index), X.ids):
         return X._index
     return X.ids
+
+
+def _with_ids(columns: dict[str, Any], ids: Any, library: str | None) -> Any:
+    """Return a frame with the ids as its index or, if it can have none, as a column."""
+    if (library := choose_library(library, None)) == "pandas":
+        return import_module(library).DataFrame(columns, index=ids)
+    if "text" in columns and ids.tolist() != list(range(len(ids))):
+        columns = {"id": ids.tolist(), **columns}
+    return make_frame(columns, library)
 
 
 def _take(part: Any, rows: NDArray[np.intp]) -> Any:

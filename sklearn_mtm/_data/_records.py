@@ -2,12 +2,11 @@
 
 import os
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sklearn_mtm._io._jsonl import iter_json, open_text
+from sklearn_mtm._io._jsonl import iter_json, open_text, parse_id
 
 LANGUAGE_FILE = re.compile(r"([^.].*)\.jsonl(?:\.gz)?", re.IGNORECASE)
 
@@ -131,18 +130,3 @@ def _parse(fields: Any, number: int, require_id: bool) -> Record:
             raise ValueError(f"{name!r} must be a string; got {type(value).__name__}.")
     identifier = parse_id(fields.get("id", number))
     return Record(identifier, text or "", title, fields.get("label"), number)
-
-
-def parse_id(value: Any) -> str:
-    # Data frames write a column of integers with gaps as 7.0. Past 2**53, a float may
-    # stand for several ids.
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-        value = int(value)
-    if type(value) is int:
-        return str(value)
-    if not isinstance(value, str) or not value.strip():
-        raise ValueError(
-            f"'id' must be a non-empty string or a whole number; got {value!r:.60}."
-        )
-    # Ids are often titles or file names, whose accents some systems decompose.
-    return unicodedata.normalize("NFC", value)

@@ -7,6 +7,7 @@ import numpy as np
 
 from sklearn_mtm._data._detection import detect, detect_among
 from sklearn_mtm._data._languages import UNNAMED, language_code, named_language
+from sklearn_mtm.tables._names import is_gap
 
 # What became of a row.
 OK = "ok"
@@ -16,8 +17,6 @@ UNSERVED_LANGUAGE = "unserved_language"
 UNKNOWN_WORDS = "unknown_words"
 DROPPED_TOPIC = "dropped_topic"
 
-# What people and programs write for a language that they do not know.
-_GAPS = {"", "-", "?", "auto", "n/a", "na", "nan", "none", "null", "unknown", UNNAMED}
 _SENTENCE = 40  # the characters needed to name a language that is not served
 
 
@@ -76,7 +75,7 @@ def language_names(cells: Iterable[str], served: Sequence[str] = ()) -> dict[str
     for cell, _ in Counter(cells).most_common():
         if (key := _key(cell)) in exact:
             names[cell] = exact[key]
-        elif key not in _GAPS and (code := standard_name(cell)) != UNNAMED:
+        elif not is_gap(cell) and (code := standard_name(cell)) != UNNAMED:
             others.setdefault(code, []).append(cell)
     for code, spellings in others.items():
         name, first = exact.get(code) or by_code.get(code), spellings[0].strip()

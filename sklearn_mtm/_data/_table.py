@@ -1,39 +1,34 @@
 """Tables with one row a text, and a column that says which language each is in."""
 
-from collections.abc import Iterable, Mapping
-from importlib.util import find_spec
+from collections.abc import Iterable
 from typing import Any
 
 import narwhals.stable.v2 as nw
 
 from sklearn_mtm._data._detection import warn_of_unplaced
+from sklearn_mtm._data._frames import columns_of
 from sklearn_mtm._data._languages import UNNAMED
 from sklearn_mtm._data._parts import as_list, is_missing
 from sklearn_mtm._data._row_languages import row_languages
+from sklearn_mtm.tables._names import find_name
 
 
 def table_columns(X: Any) -> tuple[Any, Any] | None:
     """Return a table's texts and its languages or None, and None for another input."""
     is_frame = nw.dependencies.is_into_dataframe(X)
-    if not is_frame and not isinstance(X, Mapping):
-        return None
-    names = list(X.keys()) if isinstance(X, Mapping) else _frame(X).columns
-    text, language = (_find_column(names, wanted) for wanted in ("text", "language"))
-    if not is_frame:
-        # A dict may name a part "text", beside "tags" for example.
-        return None if text is None or language is None else (X[text], X[language])
-    if text is None and language is None:
-        return None
-    frame = _frame(X)
-    if all(dtype.is_numeric() for dtype in frame.schema.values()):
+    if is_frame and all(one.is_numeric() for one in nw.from_native(X).schema.values()):
         return None  # counts, of the words "text" and "language" among others
-    if text is None:
+    columns = columns_of(X)
+    text, language = (find_name(columns, name) for name in ("text", "language"))
+    # A dict may name a part "text", beside "tags" for example.
+    if language is None and (text is None or not is_frame):
+        return None
+    if text is None and is_frame:
         raise ValueError(
             f"The table has a column {language!r} but none named 'text'. Rename the "
-            f"one that holds the texts; the columns are {names}."
+            f"one that holds the texts; the columns are {list(columns)}."
         )
-    texts = frame.get_column(text).to_native()
-    return texts, None if language is None else frame.get_column(language).to_native()
+    return None if text is None else (columns[text], columns.get(language))
 
 
 def place_texts(
@@ -81,40 +76,6 @@ def split_texts(texts: list[str], languages: list[str]) -> dict[str, list[str]]:
         if language in parts:
             parts[language][row] = texts[row]
     return parts
-
-
-def make_frame(columns: dict[str, Any], ids: Any, library: str | None) -> Any:
-    """Return a frame with the ids as its index or, as polars has none, as a column."""
-    if library is None:
-        library = next(filter(find_spec, ["pandas", "polars"]), None)
-        if library is None:
-            raise ImportError("to_frame needs pandas or polars: install either.")
-    if library == "pandas":
-        import pandas
-
-        return pandas.DataFrame(columns, index=ids)
-    if library != "polars":
-        raise ValueError(f"library must be 'pandas' or 'polars'; got {library!r}.")
-    import polars
-
-    if "text" in columns and ids.tolist() != list(range(len(ids))):
-        columns = {"id": ids.tolist(), **columns}
-    return polars.DataFrame(columns, strict=False)
-
-
-def _frame(X: Any) -> Any:
-    return nw.from_native(X, eager_only=True)
-
-
-def _find_column(names: list[Any], wanted: str) -> str | None:
-    found = [
-        name
-        for name in names
-        if isinstance(name, str) and name.strip("\ufeff \t").lower() == wanted
-    ]
-    if len(found) > 1:
-        raise ValueError(f"The columns {found} could each be {wanted!r}: keep one.")
-    return found[0] if found else None
 
 
 def _strings(values: Any, name: str, expected: str) -> list[str]:

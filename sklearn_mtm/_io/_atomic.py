@@ -5,7 +5,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
@@ -102,6 +102,13 @@ def check_writable(path: Path) -> None:
         raise ValueError(f"{path} is not a regular file.")
     with scratch_path(path.parent, f".{path.name}.") as partial:
         partial.touch()
+
+
+def check_output(path: Path, inputs: Iterable[Any], kind: str = "file") -> None:
+    """Do as `check_writable`, and refuse to replace one of the inputs."""
+    if path.exists() and any(os.path.exists(x) and path.samefile(x) for x in inputs):
+        raise ValueError(f"{path} is an input. Write the results to another {kind}.")
+    check_writable(path)
 
 
 def write_array(file: BinaryIO, array: np.ndarray) -> None:

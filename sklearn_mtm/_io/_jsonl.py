@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -85,6 +86,21 @@ def parse_json(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, Any]]:
         except ValueError as error:
             raise ValueError(f"line {number}: {error}") from None
         yield number, value
+
+
+def parse_id(value: Any) -> str:
+    # Data frames write a column of integers with gaps as 7.0. Past 2**53, a float may
+    # stand for several ids.
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
+    if type(value) is int:
+        return str(value)
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError(
+            f"'id' must be a non-empty string or a whole number; got {value!r:.60}."
+        )
+    # Ids are often titles or file names, whose accents some systems decompose.
+    return unicodedata.normalize("NFC", value)
 
 
 def unique_fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -8,13 +8,13 @@ from typing import Any, Self
 
 from sklearn_mtm._data._languages import language_code
 from sklearn_mtm._io._stored import Field, Stored
-from sklearn_mtm._io._tables import write_rows
 from sklearn_mtm._lexicon._coverage import measure_coverage
 from sklearn_mtm._lexicon._entries import Entries, Pair, check_pairs, collect
 from sklearn_mtm._lexicon._from_corpus import learn_pairs
 from sklearn_mtm._lexicon._from_encoder import match_vocabularies
 from sklearn_mtm._lexicon._match import Index, Matches, Phrases
 from sklearn_mtm._lexicon._read import read_files
+from sklearn_mtm.tables._delimited import write_rows
 
 PathLike = str | os.PathLike[str]
 

@@ -11,12 +11,12 @@ from typing import IO, Any
 from sklearn_mtm._data._detection import language_of_words
 from sklearn_mtm._data._languages import language_code
 from sklearn_mtm._io._jsonl import iter_json, iter_lines, open_text
-from sklearn_mtm._io._tables import find_separator
 from sklearn_mtm._lexicon._entries import Entries, Pair, collect
 from sklearn_mtm._lexicon._glosses import CEDICT_LINE, read_cedict, read_wiktextract
 from sklearn_mtm._lexicon._word_lists import read_word_list
 from sklearn_mtm._text._keys import CHINESE
 from sklearn_mtm._text._stop_words import builtin_stop_words
+from sklearn_mtm.tables._delimited import find_separator
 
 _HEAD_LINES = 200  # from which a format is told
 _JSON_START = re.compile(r'\s*(?:\[\s*)?(?:\{\s*"|\[\s*"|[\[{]\s*$)')

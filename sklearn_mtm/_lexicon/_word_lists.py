@@ -3,12 +3,13 @@
 import math
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
-from typing import NamedTuple
+from itertools import chain, islice, pairwise
+from typing import Any, NamedTuple
 
 from sklearn_mtm._data._languages import language_code, named_language
-from sklearn_mtm._io._tables import split_line, unescape
 from sklearn_mtm._lexicon._entries import Pair
+from sklearn_mtm.tables._delimited import split_line, unescape
+from sklearn_mtm.tables._names import find_header
 
 _WORD = re.compile(r"(word|source|src|term|headword|lemma|entry)s?([ _]word)?")
 _TRANSLATION = re.compile(
@@ -66,24 +67,26 @@ def _find_header(
     head: list[tuple[int, list[str]]], language: str, target: str
 ) -> tuple[int, _Columns]:
     """Return the place of the first row that is no title, and the table's columns."""
-    for place, (number, cells) in enumerate(head):
-        if (columns := _name_columns(cells, language, target)).header:
-            return place, columns
+    rows: list[list[str]] = []
+    for (last, _), (number, cells) in pairwise([(0, []), *head]):
+        rows += [[]] * (number > last + 1) + [cells]
+    place = find_header(rows, lambda row: _name_columns(row, language, target).header)
+    if place is not None:
+        return sum(map(bool, rows[:place])), _name_columns(
+            rows[place], language, target
+        )
+    for number, cells in head[:1]:
         codes = {named_language(cell) for cell in cells if len(cell) > 3}
         is_ours = codes & {language_code(language), language_code(target)}
-        if not place and len(codes - {""}) == len(cells) > 1 and is_ours:
+        if len(codes - {""}) == len(cells) > 1 and is_ours:
             raise ValueError(
                 f"line {number}: the header names {cells}, but translations from "
                 f"{language!r} into {target!r} were asked for."
             )
-        # A title fills one cell, or has a blank row under it. Anything else is data.
-        is_set_apart = all(other != number + 1 for other, _ in head)
-        if sum(map(bool, cells)) > 1 and not is_set_apart:
-            break
     return 0, _Columns()
 
 
-def _name_columns(cells: list[str], language: str, target: str) -> _Columns:
+def _name_columns(cells: Any, language: str, target: str) -> _Columns:
     """Return the columns that a row names, or the usual ones if it is data."""
     names = [cell.lower() for cell in cells]
     codes = list(map(named_language, names))

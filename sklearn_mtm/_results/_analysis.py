@@ -10,10 +10,16 @@ from scipy import sparse
 
 from sklearn_mtm._data._corpus import MultilingualCorpus, as_corpus, row_labels
 from sklearn_mtm._data._languages import UNNAMED, language_code
+from sklearn_mtm._data._row_languages import (
+    DROPPED_TOPIC,
+    OK,
+    UNKNOWN_WORDS,
+    row_status,
+)
 from sklearn_mtm._results._groups import Groups
 from sklearn_mtm._text import MultilingualVectorizer
 from sklearn_mtm._text._spans import Span, word_locator
-from sklearn_mtm._topics import fitted_view
+from sklearn_mtm._topics import TopicView, fitted_view
 from sklearn_mtm._topics.bridge._alignment import FIRMLY, is_shared
 from sklearn_mtm._utils._checks import check_scalar
 from sklearn_mtm._utils._wrappers import pipeline_steps
@@ -37,17 +43,15 @@ class Analysis:
 
     Parameters
     ----------
-    estimator : topic model, or pipeline that ends in one
+    estimator : TopicFinder, topic model, or pipeline that ends in one
     X : documents as the estimator takes them, or None
     feature_names : as in ``top_words``
     language : str or None
         That of the words which stand in for a missing name. By default, English.
-    counts : MultilingualCorpus or None
-        What the vectorizer makes of X, if that is at hand. X must then be a corpus.
 
     Attributes
     ----------
-    view : TopicModelView
+    view : TopicView
     languages : list of str
         The model's.
     has_words : bool
@@ -69,10 +73,9 @@ class Analysis:
         X: Any = None,
         feature_names: Any = None,
         language: str | None = None,
-        *,
-        counts: Any = None,
     ) -> None:
-        self.view = view = fitted_view(estimator)
+        view: TopicView = fitted_view(estimator)
+        self.view = view
         self.languages, self.n_topics = view.languages, view.n_topics
         english = [one for one in self.languages if language_code(one) == "en"]
         self._naming = language or next(iter(english), None)
@@ -81,7 +84,9 @@ class Analysis:
         feature_names = names_of(estimator, feature_names)
         self.has_words = bool(view.feature_names) or feature_names is not None
         self._words = view.words(feature_names)
-        self._steps = pipeline_steps(estimator)[:-1]
+        *self._steps, last = pipeline_steps(estimator)
+        if hasattr(last, "_read"):
+            self._steps.append(last[0])
         # The place of the vectorizer among the steps, or else their number.
         self._n_before = next(
             (i for i, one in enumerate(self._steps) if hasattr(one, "build_analyzer")),
@@ -96,13 +101,15 @@ class Analysis:
         self.main_topics = np.zeros(0, dtype=np.intp)
         self._has_token = np.zeros((0, self.n_topics), dtype=bool)
         if X is not None:
-            self._infer(*(self._count(X) if counts is None else (X, counts)))
+            self._infer(*self._count(X, last))
 
-    def _count(self, X: Any) -> tuple[MultilingualCorpus, Any]:
+    def _count(self, X: Any, last: Any) -> tuple[MultilingualCorpus, Any]:
         """Return the documents as the vectorizer gets them, and as the model does."""
         has_vectorizer = self._n_before < len(self._steps)
         for step in self._steps[: self._n_before] if has_vectorizer else ():
             X = step.transform(X)
+        if hasattr(last, "_read"):
+            return last._read(X)
         if (corpus := as_corpus(X, self.languages)) is None:
             corpus = MultilingualCorpus({self.languages[0]: X}, row_labels(X))
         elif has_vectorizer:
@@ -222,6 +229,22 @@ class Analysis:
         if self.corpus is None or self.corpus._languages is None:
             return None
         return [None if one == UNNAMED else one for one in self.corpus._languages]
+
+    @property
+    def status(self) -> list[str]:
+        """Whether each row has a topic, or why not."""
+        corpus = self.require_corpus()
+        texts = [
+            "known" if is_known else "".join(self.text(row, one) for one in corpus)
+            for row, is_known in enumerate(self.is_known)
+        ]
+        languages = corpus._languages
+        if languages is None:
+            languages = self.languages[:1] * len(corpus)
+        status = row_status(texts, languages, self.languages)
+        status[(status == OK) & ~self.is_known] = UNKNOWN_WORDS
+        status[self.is_known & (self.main_topics == NO_TOPIC)] = DROPPED_TOPIC
+        return status.tolist()
 
     def text(self, row: int, language: str) -> str:
         """Return a document's text in a language, or "" if there is none."""

@@ -5,13 +5,16 @@ from typing import Any
 
 import numpy as np
 
+from sklearn_mtm._data._frames import with_gaps
 from sklearn_mtm._results._analysis import NO_TOPIC, Analysis
 from sklearn_mtm._results._groups import Groups
 
 Columns = dict[str, list[Any]]
 
 
-def topic_columns(analysis: Analysis, n_words: int, rank_by: str) -> Columns:
+def topic_columns(
+    analysis: Analysis, n_words: int = 10, rank_by: str = "probability"
+) -> Columns:
     columns = naming(analysis, range(analysis.n_topics))
     columns["size"] = analysis.sizes.tolist()
     if analysis.corpus is not None:
@@ -40,8 +43,8 @@ def word_columns(analysis: Analysis, n_words: int, rank_by: str) -> Columns:
     return from_rows(analysis, ["language", "rank", "word", "probability"], rows)
 
 
-def document_columns(analysis: Analysis) -> Columns:
-    """Return each document's main topic, and its share of it."""
+def document_columns(analysis: Analysis, all_shares: bool) -> dict[str, Any]:
+    """Return each document's main topic, its share of it, and its language."""
     topics = analysis.main_topics
     shares = analysis.shares[np.arange(len(topics)), topics]
     shares = np.where(topics == NO_TOPIC, np.nan, shares)
@@ -54,13 +57,13 @@ def document_columns(analysis: Analysis) -> Columns:
         for row in np.flatnonzero(is_alone & (topics != NO_TOPIC)):
             if apart & {language, analysis.name_languages[topics[row]]}:
                 columns["topic_name"][row] = names[topics[row]]
-    return columns | {"topic_share": with_gaps(shares)}
-
-
-def share_columns(analysis: Analysis) -> dict[str, np.ndarray]:
-    """Return each document's share of every topic, or NaN if it has no known word."""
+    columns["topic_share"] = with_gaps(shares)
+    if (languages := analysis.row_languages) is not None:
+        columns["language"] = languages
+    if not all_shares:
+        return columns
     shares = np.where(analysis.is_known[:, np.newaxis], analysis.shares, np.nan)
-    return {f"topic_{topic}": column for topic, column in enumerate(shares.T)}
+    return columns | {f"topic_{topic}": one for topic, one in enumerate(shares.T)}
 
 
 def group_columns(analysis: Analysis, groups: Groups, name: str) -> Columns:
@@ -97,7 +100,3 @@ def from_rows(analysis: Analysis, names: list[str], rows: list[Any]) -> Columns:
 def _by_language(analysis: Analysis, prefix: str, table: np.ndarray) -> Columns:
     pairs = zip(analysis.languages, table.T, strict=True)
     return {f"{prefix}_{language}": with_gaps(column) for language, column in pairs}
-
-
-def with_gaps(values: np.ndarray) -> list[float | None]:
-    return [None if value != value else value for value in values.tolist()]

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-import narwhals.stable.v2 as nw
-
+from sklearn_mtm._data._frames import columns_of
 from sklearn_mtm._data._parts import as_list, pandas_index
 from sklearn_mtm._results._analysis import Analysis
-from sklearn_mtm._results._frames import find_column
 from sklearn_mtm._results._groups import Groups, group_rows
+from sklearn_mtm.tables._names import require_name
 
 
 def group_documents(
@@ -27,12 +26,10 @@ def group_documents(
         return str(getattr(column, "name", None) or "value"), group_rows(values, period)
     if column.lower() == "language" and analysis.row_languages is not None:
         return column, group_rows(analysis.row_languages, period)
-    if not nw.dependencies.is_into_dataframe(X):
+    if not (columns := columns_of(X)):
         raise ValueError(
             f"X is not a data frame, so it has no column {column!r}. Pass a value for "
             "each document."
         )
-    if (found := find_column(X, column)) is None:
-        names = nw.from_native(X, eager_only=True).columns
-        raise ValueError(f"X has no column {column!r}. It has {names}.")
-    return column, group_rows(found, period)
+    values = as_list(columns[require_name(columns, column)], column)
+    return column, group_rows(values, period)

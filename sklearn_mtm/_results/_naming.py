@@ -33,7 +33,7 @@ def suggest_topic_names(
 
     Parameters
     ----------
-    estimator : topic model, or pipeline that ends in one
+    estimator : TopicFinder, topic model, or pipeline that ends in one
         Fitted on counts that carry their words.
     space : ConceptSpace
     language : str, default="en"

@@ -4,10 +4,14 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 
+from sklearn_mtm._data import _frames
 from sklearn_mtm._data._detection import detect_among
-from sklearn_mtm._results import _columns, _frames
+from sklearn_mtm._data._parts import as_list
+from sklearn_mtm._results import _columns
 from sklearn_mtm._results._analysis import Analysis
 from sklearn_mtm._results._grouping import group_documents
+from sklearn_mtm._results._summary import summarise
+from sklearn_mtm.tables._names import find_name
 
 
 class TopicTables:
@@ -18,19 +22,22 @@ class TopicTables:
 
     Parameters
     ----------
-    estimator : topic model, or pipeline that ends in one
+    estimator : TopicFinder, topic model, or pipeline that ends in one
     X : data frame, MultilingualCorpus, dict or matrix, default=None
         Any documents, as texts or counts, whichever the estimator takes. Without them,
         there are only the tables of topics and words.
     language : str, default=None
         That of the words which stand in for a missing name. By default, English. For a
         topic that the language hardly uses, it is the one that uses it most.
-    library : {"pandas", "polars", "pyarrow"}, default=None
-        By default that of X, or else the first that is installed. The tables that hold
-        the rows of a frame are always in its library.
+    library : {"pandas", "polars", "pyarrow", "dict"}, default=None
+        By default that of X, or else the first that is installed, or else "dict", which
+        gives plain lists by column. Tables with the rows of a frame are in its library.
     feature_names : dict of sequences or sequence of str, default=None
         As in ``top_words``.
     """
+
+    estimator: Any = None
+    X: Any = None
 
     def __init__(
         self,
@@ -41,6 +48,7 @@ class TopicTables:
         library: str | None = None,
         feature_names: Any = None,
     ) -> None:
+        self.estimator, self.X = estimator, X
         self._library = _frames.choose_library(library, X)
         self._frame = X if nw.dependencies.is_into_dataframe(X) else None
         self._analysis = Analysis(estimator, X, feature_names, language)
@@ -85,13 +93,15 @@ class TopicTables:
         """
         return self._make(_columns.word_columns(self._analysis, n_words, rank_by))
 
-    def documents(self, *, all_shares: bool = False) -> Any:
+    def documents(self, *, all_shares: bool = False, status: bool = False) -> Any:
         """Return every document, in order, with its main topic.
 
         Parameters
         ----------
         all_shares : bool, default=False
             Add the share of every topic, as ``topic_0``, ``topic_1`` and so on.
+        status : bool, default=False
+            Add why a row has no topic, as in :meth:`TopicFinder.describe_rows`.
 
         Returns
         -------
@@ -103,11 +113,11 @@ class TopicTables:
             X has already gets the prefix ``predicted_``.
         """
         corpus, analysis = self._analysis.require_corpus(), self._analysis
-        columns: dict[str, Any] = _columns.document_columns(analysis)
-        if all_shares:
-            columns |= _columns.share_columns(analysis)
-        if (languages := analysis.row_languages) is not None:
-            columns = {"language": languages} | columns
+        columns = _columns.document_columns(analysis, all_shares)
+        if "language" in columns:
+            columns = {"language": columns.pop("language")} | columns
+        if status:
+            columns["status"] = analysis.status
         if self._frame is None:
             return self._make({"id": corpus.ids.tolist()} | columns)
         return self._beside(self._frame, columns, first=False)
@@ -172,7 +182,8 @@ default="auto"
             topic it is. Documents without a value form the last group, and those with
             no known word are not counted.
         """
-        name, groups = group_documents(self._analysis, self._frame, column, period)
+        table = self.X if self._frame is None else self._frame
+        name, groups = group_documents(self._analysis, table, column, period)
         return self._make(_columns.group_columns(self._analysis, groups, name))
 
     def word_topics(self, text: str, language: str | None = None) -> Any:
@@ -209,11 +220,16 @@ default="auto"
         columns = _columns.from_rows(self._analysis, names, rows)
         return self._make({name: columns.pop(name) for name in names[:3]} | columns)
 
+    def summary(self, n_topics: int = 25) -> str:
+        """Return the largest topics as lines of text, as the command prints them."""
+        return summarise(self._analysis, n_topics)
+
     def _make(self, columns: dict[str, Any]) -> Any:
         return _frames.make_frame(columns, self._library)
 
     def _beside(self, frame: Any, columns: dict[str, Any], first: bool) -> Any:
-        if columns.get("language") == _frames.find_column(frame, "language"):
-            columns.pop("language", None)
-        added = _frames.make_frame(columns, _frames.choose_library(None, frame))
-        return _frames.join_columns(frame, added, first=first)
+        own = _frames.columns_of(frame)
+        name = find_name(own, "language")
+        if name is not None and columns.get("language") == as_list(own[name], name):
+            del columns["language"]
+        return _frames.join_columns(frame, columns, first=first)

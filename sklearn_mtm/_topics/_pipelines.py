@@ -4,20 +4,23 @@ import copy
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sklearn_mtm._topics._base import BaseTopicModel
-from sklearn_mtm._topics._view import TopicModelView
-from sklearn_mtm._utils._wrappers import final_step, replace_leaves
+from sklearn_mtm._utils._wrappers import final_step, pipeline_steps, replace_leaves
 
 
-def fitted_view(estimator: Any) -> TopicModelView:
-    """Return the view of a fitted topic model, which may be inside any wrappers."""
-    model, _ = final_step(estimator)
-    if not isinstance(model, BaseTopicModel):
+def topic_step(estimator: Any) -> Any:
+    """Return the estimator inside any wrappers that finds the topics."""
+    *_, last = pipeline_steps(estimator) or [estimator]
+    if not hasattr(last, "_view"):
         raise TypeError(
-            "Expected one of this package's topic models, or a pipeline that ends in "
-            f"one. Got {type(model).__name__}."
+            "Expected a TopicFinder, one of this package's topic models, or a pipeline "
+            f"that ends in one. Got {type(last).__name__}."
         )
-    return model._view()
+    return last
+
+
+def fitted_view(estimator: Any) -> Any:
+    """Return the ``TopicView`` of a fitted model, which may be inside any wrappers."""
+    return topic_step(estimator)._view()
 
 
 def edit_topics(
@@ -36,7 +39,7 @@ def edit_topics(
 
     Parameters
     ----------
-    estimator : topic model, or pipeline that ends in one
+    estimator : TopicFinder, topic model, or pipeline that ends in one
         It is left as it was. Of a fitted search, the best estimator is copied.
     names : dict, default=None
         A name for any of the topics, or None to remove one. Name a merged topic

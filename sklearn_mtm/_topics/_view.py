@@ -1,4 +1,4 @@
-"""The fitted view: all that metrics, displays and Dask may read of a topic model."""
+"""The view of a topic model that was fitted by sampling."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -28,11 +28,9 @@ _BATCH_CELLS = 2**22  # documents times topics that `infer_in_batches` holds at 
 
 @dataclass(frozen=True)
 class TopicModelView:
-    """A read-only view of a fitted topic model, in which languages go by name.
+    """A ``TopicView``, with what else metrics and Dask may read of a sampled model.
 
-    Code outside this folder gets one from ``fitted_view``, and reads nothing private of
-    a model. A view copies nothing, and is not to be kept across a call to ``fit``. Its
-    topics are those that the user sees, after any merges and drops.
+    A view copies nothing, and is not to be kept across a call to ``fit``.
 
     Attributes
     ----------

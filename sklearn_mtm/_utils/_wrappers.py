@@ -24,6 +24,8 @@ def final_step(estimator: Any, X: Any = None) -> tuple[Any, Any]:
     *steps, last = pipeline_steps(estimator) or [estimator]
     for step in steps if X is not None else ():
         X = step.transform(X)
+    if hasattr(last, "_view") and hasattr(last, "_read"):  # a TopicFinder
+        return last[-1], X if X is None else last._read(X)[1]
     return last, X
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from sklearn_mtm._data._corpus import MultilingualCorpus
 from sklearn_mtm._results import names_of as names_of
-from sklearn_mtm._topics import TopicModelView
+from sklearn_mtm._topics import TopicView
 from sklearn_mtm._utils._checks import check_scalar
 
 
@@ -25,7 +25,7 @@ def choose(given: Any, default: np.ndarray, n_items: int, name: str) -> list[int
 
 
 def weighted_words(
-    view: TopicModelView, n_words: int, feature_names: Any, rank_by: str = "probability"
+    view: TopicView, n_words: int, feature_names: Any, rank_by: str = "probability"
 ) -> dict[str, list[list[tuple[str, float]]]]:
     """Return ``top_words`` with each word's probability in its topic."""
     check_scalar(n_words, "n_words", Integral, min_val=1)

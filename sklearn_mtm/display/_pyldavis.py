@@ -19,7 +19,7 @@ def pyldavis_input(
 
     Parameters
     ----------
-    estimator : topic model, or pipeline that ends in one
+    estimator : TopicFinder, topic model, or pipeline that ends in one
     language : str, default=None
         By default, the model's first.
     feature_names : dict of sequences or sequence of str, default=None

@@ -79,7 +79,7 @@ class TopicSharesDisplay:
 
         Parameters
         ----------
-        estimator : topic model, or pipeline that ends in one
+        estimator : TopicFinder, topic model, or pipeline that ends in one
         X : data frame, MultilingualCorpus, dict or matrix
             Any documents, as texts or counts, whichever the estimator takes.
         column : str or array-like of shape (n_documents,)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.utils.validation import check_is_fitted
 
-from sklearn_mtm._topics import BaseTopicModel
+from sklearn_mtm._topics import topic_step
 from sklearn_mtm._utils._wrappers import final_step, unfreeze
 from sklearn_mtm.display._canvas import (
     add_legend,
@@ -20,10 +20,12 @@ from sklearn_mtm.display._canvas import (
     text_style,
 )
 from sklearn_mtm.metrics import readability
+from sklearn_mtm.metrics._readability import topic_counts
 
 _PARTS = ("coverage", "clarity")  # readability is their product; they share a panel
 _PREDICTION = "held-out score"
 _TITLES = {"readability": "Readability", _PREDICTION: "Prediction (held-out score)"}
+_FEWEST_TEXTS = 100  # so that a small table has a curve too
 _MIN_TICK_GAP = 0.11  # of the axis's length
 
 
@@ -96,7 +98,7 @@ class TopicCountDisplay:
         estimator: Any,
         X: Any,
         *,
-        n_components: Iterable[int] = (5, 10, 20, 40, 80, 160),
+        n_components: Iterable[int] | None = None,
         cv: Any = 3,
         n_words: int = 10,
         n_jobs: int | None = None,
@@ -109,12 +111,13 @@ class TopicCountDisplay:
 
         Parameters
         ----------
-        estimator : topic model, or pipeline that ends in one
+        estimator : TopicFinder, topic model, or pipeline that ends in one
             It need not be fitted, and is not changed.
         X : MultilingualCorpus, data frame or matrix
             Texts or counts, whichever the estimator takes.
-        n_components : list of int, default=(5, 10, 20, 40, 80, 160)
-            The numbers of topics to try, two or more.
+        n_components : list of int, default=None
+            The numbers of topics to try, two or more. By default, those that
+            :class:`~sklearn_mtm.TopicFinder` chooses among.
         cv : int, cross-validation splitter or iterable of splits, default=3
             A number of folds shuffles the rows first, in the same way at every call,
             as tables are often sorted by language or date.
@@ -129,6 +132,9 @@ class TopicCountDisplay:
         -------
         display : TopicCountDisplay
         """
+        if n_components is None:
+            n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
+            n_components = topic_counts(max(n_rows, _FEWEST_TEXTS))
         grid = sorted(set(n_components)) if isinstance(n_components, Iterable) else []
         if len(grid) < 2:
             raise ValueError(
@@ -261,12 +267,7 @@ def _measure(estimator: Any, X: Any, y: Any = None, *, n_words: int) -> dict[str
 
 def _parameter_name(estimator: Any) -> str:
     """Return the name by which an estimator sets its topic model's n_components."""
-    model, _ = final_step(estimator)
-    if not isinstance(model, BaseTopicModel):
-        raise TypeError(
-            "Expected one of this package's topic models, or a pipeline that ends in "
-            f"one. Got {type(model).__name__}."
-        )
+    model = topic_step(estimator)
     steps = [name for name, one in estimator.get_params().items() if one is model]
     return "__".join([*steps[:1], "n_components"])
 

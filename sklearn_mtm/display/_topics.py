@@ -62,7 +62,7 @@ class TopicWordsDisplay:
 
         Parameters
         ----------
-        estimator : topic model, or pipeline that ends in one
+        estimator : TopicFinder, topic model, or pipeline that ends in one
         topics : list of int, default=None
             By default, the six with the most tokens.
         n_words : int, default=8
@@ -154,7 +154,7 @@ class TraceDisplay:
 
         Parameters
         ----------
-        estimator : topic model, or pipeline that ends in one
+        estimator : TopicFinder, topic model, or pipeline that ends in one
         name : str, default=None
             For the legend. By default, the model's class.
         ax : Axes, default=None

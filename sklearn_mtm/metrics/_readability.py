@@ -7,9 +7,18 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import Bunch
 
-from sklearn_mtm._topics import TopicModelView, fitted_view
+from sklearn_mtm._topics import TopicView, fitted_view
 from sklearn_mtm._utils._checks import check_scalar
 from sklearn_mtm._utils._wrappers import final_step
+
+_TOPIC_COUNTS = (3, 6, 10, 15, 25, 40, 60, 100)
+_MIN_TEXTS_A_TOPIC = 10
+
+
+def topic_counts(n_texts: int) -> list[int]:
+    """Return the numbers of topics that are worth comparing for so many texts."""
+    most = max(n_texts // _MIN_TEXTS_A_TOPIC, _TOPIC_COUNTS[0])
+    return [n_topics for n_topics in _TOPIC_COUNTS if n_topics <= most]
 
 
 def readability(model: Any, X: Any, *, n_words: int = 10) -> Bunch:
@@ -94,9 +103,9 @@ def readability(model: Any, X: Any, *, n_words: int = 10) -> Bunch:
     )
 
 
-def _word_lists(view: TopicModelView, language: str, n_words: int) -> sparse.csc_array:
+def _word_lists(view: TopicView, language: str, n_words: int) -> sparse.csc_array:
     """Mark each topic's top words, in a matrix of shape (vocabulary, n_topics)."""
-    columns = view.top_columns(language, n_words)
+    columns = [columns for columns, _ in view.ranked_columns(language, n_words)]
     starts = np.cumsum([0, *map(len, columns)])
     return sparse.csc_array(
         (np.ones(starts[-1]), np.concatenate(columns), starts),
@@ -105,7 +114,7 @@ def _word_lists(view: TopicModelView, language: str, n_words: int) -> sparse.csc
 
 
 def _listed_shares(
-    view: TopicModelView, language: str, lists: sparse.csc_array
+    view: TopicView, language: str, lists: sparse.csc_array
 ) -> np.ndarray:
     """Return the share of each word's training tokens that are in topics listing it."""
     listed = view.word_counts(language).multiply(lists).sum(axis=1, dtype=float)

@@ -139,10 +139,11 @@ def test_the_status_of_each_row(space, news, wrap, other_label):
         model.predict(table)
 
 
-def test_a_named_language_fills_the_gaps(both):
-    table = {"text": [ITALIAN, "the team", ""], "language": ["", "en", ""]}
+def test_a_named_language_serves_a_table_without_a_column_of_them(both):
     model = clone(both).set_params(language="Spanish").fit()
-    assert model.describe_rows(table)["language"] == ["es", "en", None]
+    assert model.describe_rows([ITALIAN])["language"] == ["es"]
+    table = {"text": [ITALIAN, "the team", ""], "language": ["", "en", ""]}
+    assert model.describe_rows(table)["language"] == ["it", "en", None]
 
 
 def test_the_rows_of_yes_or_no_and_of_another_seed(both):

@@ -18,6 +18,7 @@ from sklearn_mtm._data._records import find_language_files, iter_records
 from sklearn_mtm._data._texts import check_texts
 from sklearn_mtm._encoders.space._build import Article, IndexBuilder
 from sklearn_mtm._encoders.space._folder import (
+    check_folder,
     is_mapped_from_folder,
     read_folder,
     write_folder,
@@ -30,6 +31,7 @@ from sklearn_mtm._io._stored import Field, Stored
 from sklearn_mtm._text import _rules
 from sklearn_mtm._text._words import WordAnalyzer
 from sklearn_mtm._utils._checks import check_scalar
+from sklearn_mtm.wikipedia import extract_dump
 
 
 def _read_only(arrays: dict[str, Any]) -> dict[str, np.ndarray]:
@@ -81,6 +83,7 @@ class ConceptSpace(Stored):
         norm: str | None = "pivoted",
         max_concepts_per_word: int | str | None = "auto",
         min_words: int = 0,
+        output: str | os.PathLike[str] | None = None,
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> Self:
@@ -95,7 +98,8 @@ class ConceptSpace(Stored):
             Aligned texts; an empty one is a concept that the language lacks. A folder
             of the kind that :func:`~sklearn_mtm.datasets.read_corpus` reads is
             streamed, so its text is never all in memory. A frame's index gives the
-            concepts' ids if it is unique; otherwise they are the row numbers.
+            concepts' ids if it is unique; otherwise they are the row numbers. A file
+            is read as a Wikipedia dump in the one language of `languages`.
         languages : list of str, default=None
             Those to index. By default, all.
         tokenizer, stop_words, stemmer : as in MultilingualVectorizer
@@ -113,6 +117,8 @@ class ConceptSpace(Stored):
             language's articles if that is more. None keeps all.
         min_words : int, default=0
             Leave out articles with fewer words, stop words included.
+        output : path-like, default=None
+            A folder to :meth:`save` the space in, which is checked before the work.
         n_jobs : int, default=None
             The number of processes that break texts into words.
         verbose : int, default=0
@@ -128,7 +134,9 @@ class ConceptSpace(Stored):
         limit: Any = max_concepts_per_word
         if limit not in ("auto", None):
             check_scalar(limit, "max_concepts_per_word", Integral, min_val=1)
-        sources, order = _open_articles(articles, languages)
+        if output is not None and Path(output).expanduser().exists():
+            check_folder(Path(output).expanduser())
+        sources, order = _open_articles(articles, languages, n_jobs)
         tokenizers = per_language(tokenizer, "tokenizer", sources, "icu")
         stop_lists = per_language(stop_words, "stop_words", sources, "auto")
         stemmers = per_language(stemmer, "stemmer", sources, None)
@@ -173,6 +181,8 @@ class ConceptSpace(Stored):
 
         space = object.__new__(cls)
         space._ids, space._entries, space._arrays = ids, entries, _read_only(arrays)
+        if output is not None:
+            space.save(output)
         return space
 
     def save(self, folder: str | os.PathLike[str]) -> None:
@@ -302,16 +312,25 @@ def _find_stop_words(
 
 
 def _open_articles(
-    articles: Any, languages: Iterable[str] | None
+    articles: Any, languages: Iterable[str] | None, n_jobs: int | None
 ) -> tuple[dict[str, Iterable[Article]], list[str]]:
     """Return each language's articles, and the order of their ids if there is one."""
+    if isinstance(languages, str):
+        languages = [languages]
     if isinstance(articles, str | os.PathLike):
+        if Path(articles).expanduser().is_file():
+            if len(names := list(languages or ())) != 1:
+                raise ValueError(
+                    f"{articles} is a file, not a corpus folder. If it is a Wikipedia "
+                    "dump, name its one language, as in `languages=['en']`."
+                )
+            return {names[0]: _read_dump(articles, names[0], n_jobs)}, []
         files = find_language_files(articles, languages)
         return {language: _read(path) for language, path in files.items()}, []
     corpus = MultilingualCorpus(articles)
     ids_are_implicit = corpus._index is not None
     if languages is not None:
-        wanted = [languages] if isinstance(languages, str) else list(languages)
+        wanted = list(languages)
         if not wanted or not set(wanted) <= set(corpus.languages):
             raise ValueError(
                 f"languages is {wanted}, but there are {corpus.languages}."
@@ -327,6 +346,13 @@ def _open_articles(
         titles = check_texts(corpus.titles.get(language, [""] * len(ids)), language)
         sources[language] = list(map(Article, ids, titles, check_texts(part, language)))
     return sources, ids
+
+
+def _read_dump(path: Any, language: str, n_jobs: int | None) -> Iterator[Article]:
+    with scratch_path(Path(gettempdir()), "sklearn-mtm-dump-") as scratch:
+        scratch.mkdir(mode=0o700)
+        extract_dump(path, scratch / "corpus", language=language, n_jobs=n_jobs)
+        yield from _read(find_language_files(scratch / "corpus")[language])
 
 
 def _read(path: Path) -> Iterator[Article]:

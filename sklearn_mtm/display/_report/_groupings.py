@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sklearn_mtm._results import Analysis, Groups, group_rows, name_key
+from sklearn_mtm._results import Analysis, Groups, group_rows
 from sklearn_mtm.display._report._wording import counted, rounded, shortened
+from sklearn_mtm.tables._names import name_key
 
 # A column is shown unasked if it has few values, which are short and often repeated.
 _FEW_VALUES, _SHORT_VALUE, _ROWS_PER_VALUE = 20, 60, 5

@@ -12,7 +12,7 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.preprocessing import minmax_scale, normalize
 
-from sklearn_mtm._topics import TopicModelView
+from sklearn_mtm._topics import TopicView
 
 MAX_TOPICS = 1000  # the layout's time grows with the cube of their number
 _CELLS_PER_TOPIC = 1.4  # the spare cells become the gaps between groups
@@ -21,7 +21,7 @@ _MAX_FAMILIES = 8
 _SIMILAR = 0.05  # the cosine from which two topics are called similar
 
 
-def similarities(view: TopicModelView) -> np.ndarray:
+def similarities(view: TopicView) -> np.ndarray:
     """Return the cosines between topics' words, with common words counting less."""
     counts = sparse.vstack([view.word_counts(one) for one in view.languages]).tocsr()
     profiles = normalize(counts.sqrt().T)

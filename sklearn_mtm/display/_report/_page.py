@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from sklearn_mtm._io._atomic import atomic_write
-from sklearn_mtm._results import Analysis, find_name, group_rows
+from sklearn_mtm._results import Analysis, group_rows
 from sklearn_mtm._utils._checks import check_scalar
 from sklearn_mtm.display._report import _wording
 from sklearn_mtm.display._report._data import gather
 from sklearn_mtm.display._report._documents import Rows, add_documents
 from sklearn_mtm.display._report._groupings import found_groupings, named_groupings
 from sklearn_mtm.display._report._languages import verdict
+from sklearn_mtm.tables._names import find_name, require_name
 
 _MAX_BYTES = 7_000_000  # which stays under 10 MB when a mail program encodes it
 _STYLES = ("page.css", "charts.css")
@@ -71,12 +72,12 @@ def write_page(
     if title_column is None:
         title_column = find_name(columns, "title")
     else:
-        title_column = _named(columns, title_column)
+        title_column = require_name(columns, title_column)
     if by is None:
         others = {name: columns[name] for name in columns if name != title_column}
         groupings, column_notes = found_groupings(analysis, others, period)
     else:
-        names = [_named(columns, name) for name in by]
+        names = [require_name(columns, name) for name in by]
         groupings = named_groupings({name: columns[name] for name in names}, period)
         column_notes = []
 
@@ -96,13 +97,6 @@ def write_page(
     page = _render(data, included=included, **context)
     with atomic_write(Path(path).expanduser()) as file:
         file.write(page)
-
-
-def _named(columns: Mapping[Any, Any], wanted: Any) -> Any:
-    if (name := find_name(columns, wanted)) is None:
-        known = f"The columns are {list(columns)}." if columns else "X is not a table."
-        raise ValueError(f"There is no column {wanted!r}. {known}")
-    return name
 
 
 @cache

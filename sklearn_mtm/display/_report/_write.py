@@ -6,8 +6,8 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 
+from sklearn_mtm._data._frames import columns_of
 from sklearn_mtm._data._parts import as_list
-from sklearn_mtm._data._table import table_columns
 from sklearn_mtm._results import Analysis
 from sklearn_mtm.display._report._page import write_page
 
@@ -33,7 +33,7 @@ def write_report(
 
     Parameters
     ----------
-    estimator : topic model, or pipeline that ends in one
+    estimator : TopicFinder, topic model, or pipeline that ends in one
         Words are marked in the texts only if the pipeline has the vectorizer.
     X : table, MultilingualCorpus, dict, data frame, matrix or None
         Any documents, as texts or counts, whichever the estimator takes. The page
@@ -58,12 +58,14 @@ def write_report(
         The column with the documents' titles. By default, the one named "title", or a
         corpus's own titles.
     """
+    analysis = Analysis(estimator, X, feature_names)
     is_asked = title_column is not None or not isinstance(by, Mapping | None)
-    columns = _columns(X) if is_asked or table_columns(X) is not None else {}
+    is_table = is_asked or analysis.row_languages is not None
+    columns = _columns(X, len(analysis.shares)) if is_table else {}
     if isinstance(by, Mapping):
         columns |= {name: as_list(cells, f"by[{name!r}]") for name, cells in by.items()}
     write_page(
-        Analysis(estimator, X, feature_names),
+        analysis,
         columns,
         path,
         title=title,
@@ -75,17 +77,12 @@ def write_report(
     )
 
 
-def _columns(X: Any) -> dict[Any, list[Any]]:
-    if nw.dependencies.is_into_dataframe(X):
-        columns = nw.from_native(X, eager_only=True).iter_columns()
-        return {one.name: as_list(one.to_native(), str(one.name)) for one in columns}
-    if (found := table_columns(X)) is None:
-        return {}
+def _columns(X: Any, n_rows: int) -> dict[Any, list[Any]]:
     # In a dict, an entry may be one value for all the texts, as a language may.
     return {
         name: as_list(cells, str(name))
-        for name, cells in X.items()
+        for name, cells in columns_of(X).items()
         if getattr(cells, "ndim", isinstance(cells, list | tuple)) == 1
         or nw.dependencies.is_into_series(cells)
-        if len(cells) == len(found[0])
+        if len(cells) == n_rows
     }

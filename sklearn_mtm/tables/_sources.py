@@ -1,6 +1,5 @@
 """Open a file of texts as a header and a stream of rows, whatever its format."""
 
-import argparse
 import codecs
 import csv
 import re
@@ -9,23 +8,18 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from sklearn_mtm._cli._header import (
-    HEAD_ROWS,
-    filled,
-    find_header,
-    no_text_column,
-    show,
-)
-from sklearn_mtm._io._excel import iter_sheet, sheet_names
 from sklearn_mtm._io._jsonl import (
     iter_all_lines,
     open_by_name,
     parse_json,
     without_blanks,
 )
-from sklearn_mtm._io._tables import find_separator, iter_rows, plain_suffix
+from sklearn_mtm.tables._delimited import find_separator, iter_rows, plain_suffix
+from sklearn_mtm.tables._excel import iter_sheet, sheet_names
+from sklearn_mtm.tables._names import HEAD_ROWS, filled, find_header, name_key, show
 
 FORMATS = {
     ".csv": "csv",
@@ -42,10 +36,28 @@ OTHER_TABLES = (".xls", ".xlsb", ".ods", ".numbers", ".parquet")
 _DECLARED_SEPARATOR = re.compile(r'"?sep=([^"\r\n])"?\s*', re.IGNORECASE)
 
 
+class Options(NamedTuple):
+    """The arguments of ``read_table``."""
+
+    path: Path
+    text_column: str = "text"
+    language_column: str | None = None
+    language: str | None = None
+    format: str | None = None
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    quoting: bool = True
+
+    @property
+    def language_name(self) -> str:
+        return "language" if self.language_column is None else self.language_column
+
+
 @dataclass
 class Source:
     """An open file. Its rows are numbered cells or, in JSON Lines, numbered objects."""
 
+    options: Options
     format: str
     header: list[Any]  # empty in JSON Lines, where each record names its own fields
     rows: Iterator[tuple[int, Any]]
@@ -63,36 +75,42 @@ class Source:
         return ";" if self.separator == ";" else ","
 
 
-def open_source(options: argparse.Namespace, stack: ExitStack) -> Source:
+def open_source(options: Options, stack: ExitStack) -> Source:
     """Read a file as far as its header. The stack closes it."""
-    suffix = plain_suffix(options.texts)
+    if options.format not in (None, "lines", *FORMATS.values()):
+        raise ValueError(f"there is no `format` {options.format!r}.")
+    suffix = plain_suffix(options.path)
     if options.format is None and suffix in OTHER_TABLES:
         raise ValueError(f"a {suffix} file cannot be read. Save it as .xlsx or CSV.")
     file_format = options.format or FORMATS.get(suffix)
     if file_format == "xlsx":
         return _open_sheet(options, stack)
     if options.sheet is not None:
-        raise ValueError("only an Excel workbook has sheets. Leave out --sheet.")
+        raise ValueError("only an Excel workbook has sheets. Leave out `sheet`.")
 
-    file = stack.enter_context(open_by_name(options.texts, options.encoding, ""))
+    file = stack.enter_context(open_by_name(options.path, options.encoding, ""))
     rest = _without_nulls(iter_all_lines(file), options.encoding)
     head = list(islice(rest, HEAD_ROWS)) or [""]
     has_mark, head[0] = head[0].startswith("\ufeff"), head[0].removeprefix("\ufeff")
     file_format = file_format or _format_by_content(head, options)
     if file_format == "jsonl":
-        return Source("jsonl", [], parse_json(without_blanks(chain(head, rest))))
+        return Source(
+            options, "jsonl", [], parse_json(without_blanks(chain(head, rest)))
+        )
     if file_format == "lines":
         lines = without_blanks(chain(head, rest))
-        return Source("lines", ["text"], ((n, [line.strip()]) for n, line in lines))
+        return Source(
+            options, "lines", ["text"], ((n, [line.strip()]) for n, line in lines)
+        )
 
     if declared := _DECLARED_SEPARATOR.fullmatch(head[0]):
         separator, head[0] = declared[1], "\n"
     else:
         separator = _separator(head, options)
-    rows = iter_rows(chain(head, rest), separator, quoting=not options.no_quoting)
+    rows = iter_rows(chain(head, rest), separator, quoting=options.quoting)
     header, rows = _split_header(rows, options.text_column)
     is_bare = codecs.lookup(options.encoding).name == "utf-8" and not has_mark
-    return Source(file_format, header, rows, separator, is_bare_utf8=is_bare)
+    return Source(options, file_format, header, rows, separator, is_bare_utf8=is_bare)
 
 
 def _without_nulls(lines: Iterator[str], encoding: str) -> Iterator[str]:
@@ -106,47 +124,62 @@ def _without_nulls(lines: Iterator[str], encoding: str) -> Iterator[str]:
 
 
 def _first_rows(
-    head: list[str], separator: str | None, options: argparse.Namespace
+    head: list[str], separator: str | None, options: Options
 ) -> list[list[str]]:
     """Return the rows in a file's first lines, as far as they can be read."""
     rows = []
     with suppress(csv.Error):
-        for _, cells in iter_rows(head, separator, quoting=not options.no_quoting):
+        for _, cells in iter_rows(head, separator, quoting=options.quoting):
             rows.append(cells)
     return rows
 
 
-def _separator(head: list[str], options: argparse.Namespace) -> str | None:
+def _separator(head: list[str], options: Options) -> str | None:
     """Return the header's separator. A title and the texts may have others."""
     for separator in dict.fromkeys(find_separator([line]) for line in head):
         rows = _first_rows(head, separator, options)
-        if find_header(rows, options.text_column) is not None:
+        if _find_header(rows, options.text_column) is not None:
             return separator
     return find_separator(head)
 
 
-def _format_by_content(head: list[str], options: argparse.Namespace) -> str:
+def _format_by_content(head: list[str], options: Options) -> str:
     """Tell a table from plain lines, in a file whose name says neither."""
     first = next(filter(str.strip, head), "")
     if first.lstrip().startswith('{"'):
         raise ValueError(
-            "it looks like JSON Lines. Pass --format jsonl or --format lines."
+            "it looks like JSON Lines. Pass `format='jsonl'` or `format='lines'`."
         )
     if _DECLARED_SEPARATOR.fullmatch(first):
         return "csv"
     separator = _separator(head, options)
     rows = list(filter(filled, _first_rows(head, separator, options)))
-    place = find_header(rows, options.text_column)
+    place = _find_header(rows, options.text_column)
     # Further down, "text" between two commas may be a word in a sentence.
     if place == 0 or (place and separator == "\t") or options.text_column != "text":
         return "csv" if separator in (",", ";") else "tsv"
     rows = list(filter(filled, _first_rows(head, "\t", options)))
     if find_separator(["\t".join(row).strip() for row in rows]) == "\t":
         raise ValueError(
-            f"it looks like a table, but {no_text_column(rows, 'text')} To take each "
-            "whole line as a text, pass --format lines."
+            f"it looks like a table, but {_no_text_column(rows, 'text')} To take each "
+            "whole line as a text, pass `format='lines'`."
         )
     return "lines"
+
+
+def _find_header(rows: list[list[Any]], text_column: str) -> int | None:
+    return find_header(rows, lambda row: name_key(text_column) in map(name_key, row))
+
+
+def _no_text_column(rows: list[list[Any]], text_column: str) -> str:
+    """Say that a table lacks its column of texts, and show its likely header."""
+    names = max(map(filled, rows), key=len, default=[])
+    if not names:
+        return "it has no texts."
+    return (
+        f"no column is named {text_column!r}. The header seems to be {show(names)}. "
+        "Name the column of texts with `text_column`, or add a header if there is none."
+    )
 
 
 def _split_header(
@@ -155,8 +188,8 @@ def _split_header(
     """Return the header, and the rows below it."""
     head = list(islice(rows, HEAD_ROWS))
     cells = [row for _, row in head]
-    if (place := find_header(cells, text_column)) is None:
-        raise ValueError(no_text_column(cells, text_column))
+    if (place := _find_header(cells, text_column)) is None:
+        raise ValueError(_no_text_column(cells, text_column))
     if title := filled(list(chain.from_iterable(cells[:place]))):
         warnings.warn(
             f"The header is in row {head[place][0]}. What is above it is taken for a "
@@ -166,22 +199,22 @@ def _split_header(
     return cells[place], chain(head[place + 1 :], rows)
 
 
-def _open_sheet(options: argparse.Namespace, stack: ExitStack) -> Source:
-    if options.texts.suffix.lower() == ".gz":
+def _open_sheet(options: Options, stack: ExitStack) -> Source:
+    if options.path.suffix.lower() == ".gz":
         raise ValueError("a gzipped workbook cannot be read. Unpack it.")
     name = _choose_sheet(options)
-    sheet: Any = iter_sheet(options.texts, name)
+    sheet: Any = iter_sheet(options.path, name)
     header, rows = _split_header(
         stack.enter_context(closing(sheet)), options.text_column
     )
     while header[-1] is None:  # cells that have only a style
         header.pop()
-    return Source("xlsx", header, rows, sheet=name)
+    return Source(options, "xlsx", header, rows, sheet=name)
 
 
-def _choose_sheet(options: argparse.Namespace) -> str:
+def _choose_sheet(options: Options) -> str:
     """Return the sheet that was asked for, or else the only one with texts."""
-    names = sheet_names(options.texts)
+    names = sheet_names(options.path)
     if options.sheet is not None:
         for name in names:
             if name.casefold() == options.sheet.casefold():
@@ -191,12 +224,12 @@ def _choose_sheet(options: argparse.Namespace) -> str:
         return names[0]
     used, with_texts = [], []
     for name in names:
-        sheet: Any = iter_sheet(options.texts, name)
+        sheet: Any = iter_sheet(options.path, name)
         with closing(sheet):
             rows = [cells for _, cells in islice(sheet, HEAD_ROWS)]
         if any(map(filled, rows)):
             used.append(name)
-        if find_header(rows, options.text_column) is not None:
+        if _find_header(rows, options.text_column) is not None:
             with_texts.append(name)
     if len(used) <= 1:
         return (used or names)[0]
@@ -204,7 +237,7 @@ def _choose_sheet(options: argparse.Namespace) -> str:
         raise ValueError(
             f"{'each' if with_texts else 'none'} of the sheets "
             f"{show(with_texts or used)} has a column {options.text_column!r}. Choose "
-            f"one with --sheet{'' if with_texts else ', and give --text-column'}."
+            f"one with `sheet`{'' if with_texts else ', and give `text_column`'}."
         )
     used.remove(with_texts[0])
     warnings.warn(

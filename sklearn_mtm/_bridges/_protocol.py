@@ -1,0 +1,30 @@
+"""All that may be asked of a bridge."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from sklearn_mtm._lexicon import Lexicon
+
+
+class Links(NamedTuple):
+    """What a bridge knows of some texts' words."""
+
+    lexicon: Lexicon | None
+    complete: Sequence[str] = ()  # the languages that need no other bridge's help
+
+
+class Bridge(Protocol):
+    """Knowledge that ties languages together."""
+
+    @property
+    def name(self) -> str:
+        """What messages and ``TopicFinder.bridges_`` call it."""
+
+    @property
+    def languages(self) -> list[str] | None:
+        """Those that it knows, or None if it will try any."""
+
+    def link_words(
+        self, texts: dict[str, list[str]], target: str, verbose: int
+    ) -> Links:
+        """Translate the words of the texts' other languages into the target."""

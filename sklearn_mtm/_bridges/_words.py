@@ -1,0 +1,45 @@
+"""The bridges that know words as they are written: spelling, and dictionaries."""
+
+from dataclasses import dataclass
+
+from sklearn_mtm._bridges._protocol import Links
+from sklearn_mtm._lexicon import Lexicon
+from sklearn_mtm._utils._progress import say
+
+_ENOUGH = 0.5  # the share of a language's words from which a dictionary needs no help
+_COVERAGE_ROWS = 2000
+
+
+class Spelling:
+    """Words that two languages spell alike. Any lexicon links those, so it is empty."""
+
+    name = "spelling"
+    languages = None
+
+    def link_words(
+        self, texts: dict[str, list[str]], target: str, verbose: int
+    ) -> Links:
+        return Links(Lexicon._from_entries([], target))
+
+
+@dataclass(frozen=True)
+class Dictionaries:
+    """A lexicon of the user's."""
+
+    lexicon: Lexicon
+    name = "dictionaries"
+
+    @property
+    def languages(self) -> list[str]:
+        return [self.lexicon.target, *self.lexicon.languages]
+
+    def link_words(
+        self, texts: dict[str, list[str]], target: str, verbose: int
+    ) -> Links:
+        shares: dict[str, float] = {}
+        for language in filter(self.lexicon._name, texts):
+            sample = texts[language][:: 1 + len(texts[language]) // _COVERAGE_ROWS]
+            shares |= self.lexicon.coverage({language: sample})
+        if shown := ", ".join(f"{one} {share:.0%}" for one, share in shares.items()):
+            say(f"words that the dictionaries know: {shown}", verbose)
+        return Links(self.lexicon, [one for one in shares if shares[one] >= _ENOUGH])

@@ -1,0 +1,416 @@
+"""One estimator for the whole job."""
+
+import warnings
+from numbers import Integral
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from sklearn_mtm._bridges import as_bridges, link_languages, served_languages
+from sklearn_mtm._data._corpus import MultilingualCorpus
+from sklearn_mtm._data._output import IndexedTransformerMixin
+from sklearn_mtm._data._row_languages import row_languages
+from sklearn_mtm._data._texts import check_texts
+from sklearn_mtm._io._stored import Stored
+from sklearn_mtm._lexicon import Lexicon
+from sklearn_mtm._results import Analysis
+from sklearn_mtm._text import MultilingualVectorizer
+from sklearn_mtm._topics import CILDA, BaseTopicModel, TopicView
+from sklearn_mtm._utils._checks import check_scalar
+from sklearn_mtm._utils._progress import say
+from sklearn_mtm._utils._wrappers import pipeline_steps
+from sklearn_mtm._workflow import _rows
+from sklearn_mtm._workflow._topic_count import choose_topic_count
+from sklearn_mtm._workflow._vocabulary import Pruning
+from sklearn_mtm.exceptions import AlignmentWarning, SkippedRowsWarning
+
+
+class _Reading(NamedTuple):
+    """What a fit made of its table, which is usually the next one to be transformed."""
+
+    digest: bytes
+    vocabulary: Any
+    languages: list[str]
+    counts: MultilingualCorpus
+
+
+class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
+    """Find the topics in a table of texts in any languages, as the command does.
+
+    It settles each row's language, links the languages, chooses the words and the
+    number of topics, and fits a topic model. Once fitted, it serves wherever a pipeline
+    of a vectorizer and a topic model does: ``finder[0]`` and ``finder[-1]`` are those.
+
+    Parameters
+    ----------
+    n_components : int or "auto", default="auto"
+        The number of topics.
+    bridge : "auto", "spelling", Lexicon, ConceptSpace, encoder or list, default="auto"
+        What ties the languages together. "auto" is "spelling": words that are written
+        alike, such as names. A lexicon or a concept space alone serves only its own
+        languages, and other rows get no topic.
+    text_column : str, default="text"
+        The column of texts, in any letter case. A table that has only one column, or
+        one named "text", need not have it.
+    language_column : str or None, default="language"
+        The column with each row's language, as a code or a name. If there is none, and
+        in its gaps, the language is detected.
+    language : str, default=None
+        That of the rows which give none, in place of detection.
+    target_language : str, default="en"
+        The one that an encoder matches the others with, if the table has it and no
+        lexicon has another target.
+    min_df, max_df : int, float, dict or "auto", default="auto"
+        As in :class:`MultilingualVectorizer`. "auto" follows each language's size.
+    stop_words : str, list or dict, default="auto"
+        As in :class:`MultilingualVectorizer`. ``["auto", "said"]`` adds a word.
+    doc_topic_prior : float or "auto", default="auto"
+        As in :class:`CILDA`.
+    topic_word_prior : float or "auto", default=0.01
+        As in :class:`CILDA`.
+    random_state : int, RandomState or None, default=None
+    n_jobs : int, default=None
+        The number of cores; -1 uses all. It does not change the result.
+    verbose : int, default=0
+        Above 0, show progress.
+
+    Attributes
+    ----------
+    vectorizer_ : MultilingualVectorizer
+        Its ``min_df`` and ``max_df`` are those that were chosen.
+    model_ : topic model
+    bridges_ : list of str
+        The bridges that linked words, such as "dictionaries".
+    topic_count_scores_ : dict of int to float
+        The readability of each number of topics that was tried.
+
+    Examples
+    --------
+    >>> from sklearn_mtm import TopicFinder
+    >>> from sklearn_mtm.datasets import load_sample
+    >>> texts = load_sample("news")["en"]
+    >>> finder = TopicFinder(4, random_state=0).fit(texts)
+    >>> finder.languages_, finder.transform(texts).shape
+    (['en'], (32, 4))
+    >>> finder.describe_rows([texts[0], ""])["status"]
+    ['ok', 'empty']
+    """
+
+    _stored = ("vectorizer_", "model_", "bridges_", "topic_count_scores_")
+    __slots__ = ("_last",)  # a slot is no part of vars(self), so it is never stored
+
+    _last: _Reading
+    vectorizer_: MultilingualVectorizer
+    model_: Any
+    bridges_: list[str]
+    topic_count_scores_: dict[int, float]
+
+    def __init__(
+        self,
+        n_components: int | str = "auto",
+        *,
+        bridge: Any = "auto",
+        text_column: str = "text",
+        language_column: str | None = "language",
+        language: str | None = None,
+        target_language: str = "en",
+        min_df: Any = "auto",
+        max_df: Any = "auto",
+        stop_words: Any = "auto",
+        doc_topic_prior: Any = "auto",
+        topic_word_prior: Any = 0.01,
+        random_state: int | np.random.RandomState | None = None,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.bridge = bridge
+        self.text_column = text_column
+        self.language_column = language_column
+        self.language = language
+        self.target_language = target_language
+        self.min_df = min_df
+        self.max_df = max_df
+        self.stop_words = stop_words
+        self.doc_topic_prior = doc_topic_prior
+        self.topic_word_prior = topic_word_prior
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    @classmethod
+    def from_pipeline(cls, pipeline: Any) -> Self:
+        """Return a fitted finder that holds the steps of a fitted pipeline.
+
+        Parameters
+        ----------
+        pipeline : Pipeline
+            A :class:`MultilingualVectorizer`, and then any of the topic models.
+
+        Returns
+        -------
+        finder : TopicFinder
+        """
+        steps, kinds = (
+            pipeline_steps(pipeline),
+            (MultilingualVectorizer, BaseTopicModel),
+        )
+        if len(steps) != 2 or not all(map(isinstance, steps, kinds)):
+            raise ValueError(
+                "Expected a TopicFinder, or a pipeline of MultilingualVectorizer and a "
+                f"topic model; got {' and '.join(type(x).__name__ for x in steps)}."
+            )
+        lexicon = steps[1]._view().lexicon
+        finder = cls(steps[1].n_components, bridge=lexicon or "spelling")
+        finder.vectorizer_, finder.model_ = steps
+        finder.bridges_ = [] if lexicon is None else ["dictionaries"]
+        finder.topic_count_scores_ = {}
+        return finder
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn the topics.
+
+        Parameters
+        ----------
+        X : data frame, dict of columns, series, list of str or MultilingualCorpus
+            Other columns than those of the texts and their languages are not read.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self : object
+        """
+        is_auto = isinstance(self.n_components, str) and self.n_components == "auto"
+        if not is_auto:
+            check_scalar(self.n_components, "n_components", Integral, min_val=1)
+        check_scalar(self.verbose, "verbose", Integral, min_val=0)
+        bridges = as_bridges(self.bridge, self.n_jobs)
+        pruning = Pruning(self.min_df, self.max_df, self.stop_words)
+        _rows.check_language_column(X, self.language_column)
+        if isinstance(rows := self._rows(X), _rows.Rows):
+            say("reading languages", self.verbose)
+            served = served_languages(bridges)
+            kept, languages = _rows.choose_languages(rows, *served, pruning.has_words)
+            _rows.warn_of_skipped(rows, languages, kept)
+            corpus = rows.as_corpus(languages, kept)[kept]
+        else:
+            corpus = rows
+        texts = {k: list(filter(None, check_texts(v, k))) for k, v in corpus.items()}
+        lexicon, used = link_languages(
+            bridges, texts, self.target_language, self.verbose
+        )
+
+        say("counting words", self.verbose)
+        vectorizer = pruning.vectorizer({k: len(v) for k, v in texts.items()})
+        counts = vectorizer.set_params(n_jobs=self.n_jobs).fit_transform(corpus)
+        model = self._make_model(lexicon)
+        scores: dict[int, float] = {}
+        if is_auto:
+            model.n_components, scores = choose_topic_count(model, counts)
+        say(f"fitting {model.n_components} topics", self.verbose)
+        with warnings.catch_warnings(action="ignore", category=AlignmentWarning):
+            model.fit(counts)
+
+        self.vectorizer_, self.model_ = vectorizer, model
+        self.bridges_, self.topic_count_scores_ = used, scores
+        if isinstance(rows, _rows.Rows):
+            self._last = _Reading(
+                rows.digest(), vectorizer.vocabulary_, languages, counts
+            )
+        self._warn_of_unlinked()
+        return self
+
+    def fit_predict(self, X: Any, y: Any = None) -> np.ndarray:
+        """Return ``fit(X).predict(X)``."""
+        return self.fit(X).predict(X)
+
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Update the topics with new texts, and their new words.
+
+        The topics keep their numbers, and the languages stay as they were first chosen.
+        On a finder that is not fitted, this is ``fit``.
+
+        Parameters
+        ----------
+        X : data frame, dict of columns, series, list of str or MultilingualCorpus
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self : object
+        """
+        if not hasattr(self, "model_"):
+            return self.fit(X)
+        corpus, _ = self._read(X)
+        say("updating the topics", self.verbose)
+        self.model_.partial_fit(self.vectorizer_.partial_fit(corpus).transform(corpus))
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Return each row's share of each topic. It does not depend on the other rows.
+
+        Parameters
+        ----------
+        X : data frame, dict of columns, series, list of str or MultilingualCorpus
+
+        Returns
+        -------
+        shares : ndarray of shape (n_rows, n_components_)
+            A row that cannot be read gets the prior: see :meth:`describe_rows`.
+        """
+        _, counts = self._read(X)
+        return self.model_.transform(counts)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the number of each row's main topic, or -1 if it has none.
+
+        Parameters
+        ----------
+        X : data frame, dict of columns, series, list of str or MultilingualCorpus
+
+        Returns
+        -------
+        topics : ndarray of shape (n_rows,)
+        """
+        return Analysis(self, X).main_topics
+
+    def describe_rows(self, X: Any) -> dict[str, list[Any]]:
+        """Say what becomes of each row.
+
+        Parameters
+        ----------
+        X : data frame, dict of columns, series, list of str or MultilingualCorpus
+
+        Returns
+        -------
+        columns : dict of list
+            Each row's "topic" and "language", or None, and its "status": "ok", "empty",
+            "unknown_language", "unserved_language", "unknown_words" or "dropped_topic".
+        """
+        with warnings.catch_warnings(action="ignore", category=SkippedRowsWarning):
+            analysis = Analysis(self, X)
+        topics = [None if one < 0 else one for one in analysis.main_topics.tolist()]
+        languages = analysis.row_languages or [None] * len(topics)
+        return {"topic": topics, "language": languages, "status": analysis.status}
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Return the held-out log-likelihood of a token, as ``CILDA.score`` does."""
+        _, counts = self._read(X)
+        return self.model_.score(counts)
+
+    def top_words(
+        self, n_words: int = 10, **options: Any
+    ) -> dict[str, list[list[str]]]:
+        """List each topic's words by language, as ``CILDA.top_words`` does."""
+        return self[-1].top_words(n_words, **options)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return the topics' names. ``input_features`` is ignored."""
+        return self[-1].get_feature_names_out()
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. ``n_jobs`` and ``verbose`` also reach the fitted steps."""
+        super().set_params(**params)
+        for step in self if hasattr(self, "model_") else ():
+            names = {"n_jobs", "verbose"} & params.keys() & step.get_params().keys()
+            step.set_params(**{name: params[name] for name in names})
+        return self
+
+    @property
+    def n_components_(self) -> int:
+        """The number of topics, after any merges and drops."""
+        return self._view().n_topics
+
+    @property
+    def languages_(self) -> list[str]:
+        """The languages that are modelled, sorted."""
+        return self._view().languages
+
+    @property
+    def unlinked_languages_(self) -> list[str]:
+        """The languages that no bridge could tie to the others."""
+        return list(self._view().unlinked_languages)
+
+    @property
+    def lexicon_(self) -> Lexicon | None:
+        """The word translations that the bridges gave, if any were needed."""
+        return self._view().lexicon
+
+    @property
+    def steps(self) -> list[tuple[str, Any]]:
+        """The fitted vectorizer and topic model with their names, as in a pipeline."""
+        return self._pipeline().steps
+
+    @property
+    def named_steps(self) -> Any:
+        """The same, by name."""
+        return self._pipeline().named_steps
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._pipeline()[key]
+
+    def __iter__(self) -> Any:
+        return (step for _, step in self.steps)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        tags.input_tags.string = tags.input_tags.allow_nan = True
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+    def _pipeline(self) -> Pipeline:
+        check_is_fitted(self)
+        return make_pipeline(self.vectorizer_, self.model_)
+
+    def _view(self) -> TopicView:
+        return self[-1]._view()
+
+    def _rows(self, X: Any) -> Any:
+        return _rows.read_rows(X, self.text_column, self.language_column, self.language)
+
+    def _read(self, X: Any) -> tuple[MultilingualCorpus, MultilingualCorpus]:
+        """Return X's texts by language, and their counts."""
+        kept, rows = self.languages_, self._rows(X)
+        if not isinstance(rows, _rows.Rows):
+            return rows, self.vectorizer_.transform(rows)
+        last = getattr(self, "_last", None)
+        is_current = (
+            last is not None and last.vocabulary is self.vectorizer_.vocabulary_
+        )
+        if last is not None and is_current and last.digest == rows.digest():
+            return rows.as_corpus(last.languages, kept), last.counts  # fit has warned
+        languages = row_languages(rows.texts, rows.cells, kept, serves_any=False)
+        _rows.warn_of_skipped(rows, languages, kept)
+        corpus = rows.as_corpus(languages, kept)
+        return corpus, self.vectorizer_.transform(corpus)
+
+    def _make_model(self, lexicon: Lexicon | None) -> Any:
+        seed = self.random_state
+        if not isinstance(seed, Integral):  # every trial needs the same one
+            seed = int(check_random_state(seed).randint(2**31))
+        return CILDA(
+            self.n_components,  # type: ignore[arg-type]
+            doc_topic_prior=self.doc_topic_prior,
+            topic_word_prior=self.topic_word_prior,
+            lexicon=lexicon,
+            random_state=seed,
+            n_jobs=self.n_jobs,
+            verbose=self.verbose,
+        )
+
+    def _warn_of_unlinked(self) -> None:
+        if apart := self.unlinked_languages_:
+            warnings.warn(
+                f"The topics of {', '.join(apart)} do not line up with the other "
+                "languages': one number stands for different subjects. Fit the model "
+                "with a `bridge` that knows their words.",
+                AlignmentWarning,
+                stacklevel=3,
+            )

@@ -1,0 +1,49 @@
+"""Choose the words to model, by the size of each language's part of the table."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from sklearn_mtm._text import MultilingualVectorizer
+
+# From so many texts of a language: min_df and max_df.
+_PRUNING = {0: (1, 1.0), 20: (2, 0.5), 300: (3, 0.25), 20_000: (5, 0.25)}
+_MANY_TEXTS = 300
+
+
+class Pruning(NamedTuple):
+    """The parameters of ``TopicFinder`` that say which words are left out."""
+
+    min_df: Any
+    max_df: Any
+    stop_words: Any
+
+    def vectorizer(self, sizes: dict[str, int]) -> MultilingualVectorizer:
+        """Return a vectorizer for so many texts of each language."""
+
+        def resolve(value: Any, place: int | None) -> Any:
+            if isinstance(value, Mapping):  # which may name a language that is left out
+                value = {one: value[one] for one in sizes if one in value}
+            if place is None or not (isinstance(value, str) and value == "auto"):
+                return value
+            return {
+                language: _PRUNING[max(n for n in _PRUNING if n <= size)][place]
+                for language, size in sizes.items()
+            }
+
+        return MultilingualVectorizer(
+            min_df=resolve(self.min_df, 0),
+            max_df=resolve(self.max_df, 1),
+            stop_words=resolve(self.stop_words, None),
+        )
+
+    def has_words(self, language: str, texts: list[str]) -> bool:
+        """Tell whether a language has a vocabulary, which a few texts may not yield."""
+        if len(texts) >= _MANY_TEXTS:
+            return True
+        try:
+            with warnings.catch_warnings(action="ignore"):  # the real fit gives them
+                self.vectorizer({language: len(texts)}).fit({language: texts})
+        except ValueError:
+            return False
+        return True

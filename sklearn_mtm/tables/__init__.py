@@ -1,0 +1,6 @@
+"""Read tables of texts as people save them, and write them again with results."""
+
+from sklearn_mtm.tables._read import Table, iter_table, read_table
+from sklearn_mtm.tables._write import table_writer
+
+__all__ = ["Table", "iter_table", "read_table", "table_writer"]
