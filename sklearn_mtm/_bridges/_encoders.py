@@ -4,8 +4,8 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
+from sklearn_mtm._adapters import as_encoder
 from sklearn_mtm._bridges._protocol import Links
-from sklearn_mtm._encoders import as_encoder
 from sklearn_mtm._lexicon import Lexicon
 from sklearn_mtm._lexicon._from_encoder import Matches, find_matches
 from sklearn_mtm._utils._progress import say

@@ -6,18 +6,19 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_mtm._classify import _explanations
 from sklearn_mtm._classify._routing import Rows, Texts, take
-from sklearn_mtm._classify._scales import flatten_unknown, yes_probabilities
 from sklearn_mtm._classify._scorer import Group, Verdict, join
 from sklearn_mtm._classify._targets import as_decision, mark_unknown
 from sklearn_mtm._data._languages import UNNAMED
 from sklearn_mtm._data._row_languages import OK, UNKNOWN_WORDS
 from sklearn_mtm._utils._checks import check_scalar
 from sklearn_mtm.exceptions import UnknownTextWarning
+
+_HAIR = 1e-9
 
 
 class DecisionMixin:
@@ -177,9 +178,11 @@ class DecisionMixin:
             )
 
     def _probabilities(self, verdict: Verdict) -> np.ndarray:
+        logits, known = verdict.logits, verdict.known[:, np.newaxis]
         if self._is_multilabel():
-            return yes_probabilities(verdict.logits, verdict.known)
-        return softmax(flatten_unknown(verdict.logits, verdict.known), axis=1)
+            return expit(logits) * known
+        # The labels of an unknown text are all but equally likely, in the same order.
+        return softmax(np.where(known, logits, logits * _HAIR), axis=1)
 
     def _decide(self, verdict: Verdict) -> np.ndarray:
         if self._is_multilabel():

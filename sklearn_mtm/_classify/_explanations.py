@@ -56,13 +56,9 @@ def explain(
         sorted(words.items(), key=lambda pair: -pair[1])[:size] for words in found
     ]
     if not by_words.all():
-        concepts = _concepts(scorer, encoded, chosen, size)
-        return [
-            own if is_words else other
-            for own, other, is_words in zip(
-                explanations, concepts, by_words, strict=True
-            )
-        ]
+        for place, concepts in enumerate(_concepts(scorer, encoded, chosen, size)):
+            if not by_words[place]:
+                explanations[place] = concepts
     return explanations
 
 

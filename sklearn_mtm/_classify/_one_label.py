@@ -1,7 +1,7 @@
 """Self-training where each text has exactly one label."""
 
 import warnings
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -20,13 +20,6 @@ AUTOMATIC = (0.5, 0.1, 4)  # n_initial, n_per_round and max_iter
 AFTER_CONSENSUS = (0.95, 0.1, 0)
 
 
-class Result(NamedTuple):
-    learner: Any
-    spreads: list[float]  # of the seed's scores and of the learner's
-    given: np.ndarray  # the labels that the learner was trained on
-    n_iter: int
-
-
 def grow(
     learner: Any,
     batch: Batch,
@@ -35,10 +28,12 @@ def grow(
     relabel: bool,
     scores: np.ndarray,
     labelled: np.ndarray,
-) -> Result:
+) -> tuple[Any, list[float], np.ndarray, int]:
     """Train on each label's surest texts, and on more of them in each round.
 
     The first are chosen by ``scores``. Those ``labelled`` always keep their labels.
+    Return the learner, the spreads of the seed's scores and of its own, the labels
+    that it was trained on, and the number of rounds.
     """
     given = np.full(len(scores), UNLABELLED)
     for number in range(schedule.max_iter + 1):
@@ -51,7 +46,7 @@ def grow(
         sides = (batch.seed_scores, learned)
         spreads = [float(centre(side).std()) or 1.0 for side in sides]
         scores = _blend(batch.seed_scores, learned, spreads, seed_weight)
-        result = Result(fitted, spreads, given, number)
+        result = fitted, spreads, given, number
     return result
 
 

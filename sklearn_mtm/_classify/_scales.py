@@ -1,10 +1,9 @@
 """Put scores on a scale that depends on neither the encoder nor the text's length."""
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import softmax
 
 _YES_OR_NO_SHARPNESS = 6.0
-_HAIR = 1e-9
 
 
 def centre(scores: np.ndarray) -> np.ndarray:
@@ -70,17 +69,8 @@ def encoder_weights(
     return 1 / np.where(deviation > 0, deviation, 1)
 
 
-def flatten_unknown(logits: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Make the labels of unknown texts all but equally likely, in the same order."""
-    return np.where(known[:, np.newaxis], logits, logits * _HAIR)
-
-
 def yes_logits(margins: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
     """Return log-odds from how far scores pass their thresholds, relative to both."""
     size = abs(margins + thresholds) + abs(thresholds)
     relative = np.divide(margins, size, out=np.sign(margins), where=size > 0)
     return _YES_OR_NO_SHARPNESS * relative
-
-
-def yes_probabilities(logits: np.ndarray, known: np.ndarray) -> np.ndarray:
-    return expit(logits) * known[:, np.newaxis]

@@ -1,6 +1,5 @@
 """Estimators that put texts of several languages in one space."""
 
-from sklearn_mtm._adapters import as_encoder, as_encoders
 from sklearn_mtm._encoders._clesa import CLESA
 from sklearn_mtm._encoders._cvm import CVM
 from sklearn_mtm._encoders._decorrelated import DecorrelatedCLESA
@@ -15,6 +14,4 @@ __all__ = [
     "DecorrelatedCLESA",
     "SentenceEncoder",
     "TranslatedTfidf",
-    "as_encoder",
-    "as_encoders",
 ]

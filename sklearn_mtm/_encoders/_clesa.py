@@ -7,17 +7,15 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator
 from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 
 from sklearn_mtm._data._detection import warn_of_other_language
 from sklearn_mtm._data._languages import check_language
-from sklearn_mtm._data._output import IndexedTransformerMixin
 from sklearn_mtm._data._texts import texts_by_language
+from sklearn_mtm._encoders._base import TextEncoder, unit_sum
 from sklearn_mtm._encoders._translating import best_translations, translated_queries
 from sklearn_mtm._encoders.space._space import ConceptSpace
-from sklearn_mtm._io._stored import Stored
 from sklearn_mtm._lexicon import Lexicon, check_lexicon
 from sklearn_mtm._protocols import EncoderMixin, Request
 from sklearn_mtm._sampler.concepts import top_products
@@ -35,7 +33,7 @@ _TEXT_SHARE, _FEWEST, _MOST = 10, 1000, 20_000
 _LABEL_SHARE, _MOST_IN_ALL_LABELS = 4, 2**23
 
 
-class CLESA(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimator):
+class CLESA(EncoderMixin, TextEncoder):
     """Describe texts in any language of a concept space by their closest concepts.
 
     A text's vector is the sum of its words' vectors, weighted by TF-IDF, cut to the top
@@ -120,7 +118,7 @@ class CLESA(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimator):
         if self._request is None or not self._request.is_label:
             for language, texts in parts.items():
                 warn_of_other_language(texts, language)
-        return _unit_sum([self._serve(*part) for part in parts.items()])
+        return unit_sum([self._serve(*part) for part in parts.items()])
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return the concepts' titles, in ``language`` as far as it has them."""
@@ -234,7 +232,7 @@ class CLESA(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimator):
             queries = self._queries(language, texts, route)
             vectors = [self._top(route, one, allowed, k) for one in queries]
             by_route.append(normalize(sparse.vstack(vectors, format="csr")))
-        return _unit_sum(by_route)
+        return unit_sum(by_route)
 
     def _queries(
         self, language: str, texts: list[str], route: str
@@ -272,7 +270,7 @@ class CLESA(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimator):
             allowed = self._allowed(own, route)
             k = self._size(allowed, _LABEL_SHARE, _MOST_IN_ALL_LABELS // len(texts))
             by_route.append(normalize(self._top(own, request.memo[key], allowed, k)))
-        return _unit_sum(by_route)
+        return unit_sum(by_route)
 
     def _expand(
         self, language: str, queries: sparse.csr_array, n_feedback: int
@@ -333,13 +331,4 @@ class CLESA(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.requires_fit = False
-        tags.transformer_tags.preserves_dtype = ["float32"]
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
         return tags
-
-
-def _unit_sum(vectors: list[sparse.csr_array]) -> sparse.csr_array:
-    """Return the normalised sum of matrices whose rows are of unit length or zero."""
-    first, *others = vectors
-    return normalize(sum(others, first)) if others else first

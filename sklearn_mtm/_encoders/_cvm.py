@@ -238,8 +238,7 @@ class CVM(
         tags.input_tags.two_d_array = False
         tags.input_tags.dict = True
         tags.input_tags.positive_only = True
-        if tags.transformer_tags is not None:
-            tags.transformer_tags.preserves_dtype = ["float32"]
+        tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 
 

@@ -6,22 +6,17 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import linalg, sparse
-from sklearn.base import (
-    BaseEstimator,
-    ClassNamePrefixFeaturesOutMixin,
-)
+from sklearn.base import ClassNamePrefixFeaturesOutMixin
 from sklearn.preprocessing import normalize
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_mtm._data._detection import warn_of_other_language
 from sklearn_mtm._data._languages import check_language
-from sklearn_mtm._data._output import IndexedTransformerMixin
 from sklearn_mtm._data._texts import texts_by_language
+from sklearn_mtm._encoders._base import TextEncoder
 from sklearn_mtm._encoders._clesa import CLESA
 from sklearn_mtm._encoders._sketch import sketched_projections
 from sklearn_mtm._encoders.space._space import ConceptSpace
-from sklearn_mtm._io._stored import Stored
 from sklearn_mtm._utils._batches import batches
 from sklearn_mtm._utils._checks import check_scalar
 
@@ -30,9 +25,7 @@ _SOLVERS = ("sketch", "exact")
 _MIN_GROUPS = 2000
 
 
-class DecorrelatedCLESA(
-    Stored, ClassNamePrefixFeaturesOutMixin, IndexedTransformerMixin, BaseEstimator
-):
+class DecorrelatedCLESA(ClassNamePrefixFeaturesOutMixin, TextEncoder):
     """Describe texts by short, dense vectors that tell similar subjects apart.
 
     :class:`CLESA` scores a text against each concept alone, so a subject with many
@@ -202,10 +195,3 @@ class DecorrelatedCLESA(
             scores = clesa._encode(language, texts[rows])[:, self.concepts_].toarray()
             vectors.append(scores @ self.projections_[language].T)
         return normalize(np.vstack(vectors))
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float32"]
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
-        return tags

@@ -7,18 +7,15 @@ from unicodedata import decimal
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator
 from sklearn.feature_extraction import FeatureHasher
 from sklearn.preprocessing import normalize
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_mtm._data._detection import warn_of_other_language
 from sklearn_mtm._data._languages import language_code
-from sklearn_mtm._data._output import IndexedTransformerMixin
 from sklearn_mtm._data._texts import texts_by_language
-from sklearn_mtm._io._stored import Stored
-from sklearn_mtm._lexicon import Lexicon
+from sklearn_mtm._encoders._base import TextEncoder, unit_sum
+from sklearn_mtm._lexicon import Lexicon, check_lexicon
 from sklearn_mtm._lexicon._spelling import unaccented
 from sklearn_mtm._text import make_analyzer
 from sklearn_mtm._text._counting import count_batch
@@ -28,7 +25,7 @@ _N_COLUMNS = 2**20
 _NUMBER = re.compile(r"\d+")
 
 
-class TranslatedTfidf(Stored, IndexedTransformerMixin, BaseEstimator):
+class TranslatedTfidf(TextEncoder):
     """Describe texts by their words' translations, their names and their numbers.
 
     A word counts as each of its translations and as its own spelling, all stemmed as
@@ -118,15 +115,10 @@ class TranslatedTfidf(Stored, IndexedTransformerMixin, BaseEstimator):
             counts.data *= np.log(
                 (self.n_texts_ + 1) / (frequency[counts.indices] + 0.5)
             )
-        first, *others = map(normalize, parts)
-        return normalize(sum(others, first)) if others else first
+        return unit_sum(list(map(normalize, parts)))
 
     def _count_parts(self, X: Any) -> list[sparse.csr_array]:
-        if not isinstance(self.lexicon, Lexicon):
-            raise TypeError(
-                f"lexicon must be a Lexicon, not a {type(self.lexicon).__name__}. Get "
-                "one from Lexicon.read, Lexicon.from_pairs or Lexicon.from_corpus."
-            )
+        check_lexicon(self.lexicon)
         served = [*self.lexicon.languages, self.lexicon.target]
         parts = texts_by_language(X, self.language, served)
         for language, texts in parts.items():
@@ -152,13 +144,6 @@ class TranslatedTfidf(Stored, IndexedTransformerMixin, BaseEstimator):
             terms += links.sqrt() @ normalize(meanings, "l1")
         numbers = _hash(list(map(_numbers, texts)))
         return sparse.csr_array(counts @ terms + numbers, dtype=np.float32)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float32"]
-        tags.input_tags.string = True
-        tags.input_tags.two_d_array = False
-        return tags
 
 
 def _numbers(text: str) -> list[str]:

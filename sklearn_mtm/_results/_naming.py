@@ -9,8 +9,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from sklearn_mtm._adapters import as_encoder
 from sklearn_mtm._data._languages import UNNAMED
-from sklearn_mtm._encoders import CLESA, ConceptSpace, as_encoder
+from sklearn_mtm._encoders import CLESA, ConceptSpace
 from sklearn_mtm._results._analysis import Analysis
 from sklearn_mtm._text import make_analyzer
 from sklearn_mtm._utils._batches import batches, top_k

@@ -29,13 +29,6 @@ class Edits(NamedTuple):
     def none(cls, n_topics: int) -> Self:
         return cls(np.arange(n_topics), [None] * n_topics)
 
-    def to_dict(self) -> dict[str, Any]:
-        return {"targets": self.targets, "names": self.names}
-
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> Self:
-        return cls(stored["targets"], stored["names"])
-
     def fits(self, n_sampled: int) -> bool:
         shown = set(self.targets.tolist()) - {_DROPPED}
         return len(self.targets) == n_sampled and shown == set(range(len(self.names)))

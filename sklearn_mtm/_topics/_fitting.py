@@ -49,6 +49,11 @@ _MAX_LANGUAGES = 255  # a token's pivot language is stored in 8 bits
 OpenChain = Callable[[Spec, Guidance, bool], AnyChain]
 
 
+def _record(attribute: str, kind: Any, key: str | None = None) -> Field:
+    """Declare a named tuple that is stored as a dict of its fields."""
+    return Field(attribute, key, kind._asdict, lambda stored: kind(**stored))
+
+
 class SampledModel(Stored, BaseEstimator):
     """The half of a topic model that runs the chain and keeps its result."""
 
@@ -67,10 +72,10 @@ class SampledModel(Stored, BaseEstimator):
         "_fingerprint",
         "_start",
         Field("_estimate", pack=Estimate.to_dict, unpack=Estimate.from_dict),
-        Field("_assignments", pack=Assignments.to_dict, unpack=Assignments.from_dict),
+        _record("_assignments", Assignments),
         Field("_pending_sweeps", pack=list, unpack=PendingSweeps._make),
         Field("_bridge", pack=Bridge.to_dict, unpack=Bridge.from_dict),
-        Field("_edits", "edits", pack=Edits.to_dict, unpack=Edits.from_dict),
+        _record("_edits", Edits, "edits"),
         Field("_unlinked", "unlinked"),
     )
 
@@ -160,14 +165,8 @@ class SampledModel(Stored, BaseEstimator):
         """
         checkpoints = check_checkpoints(checkpoint, checkpoint_every)
         parts = _count_inputs.read_parts(X)
-        data = CorpusStatistics(
-            {language: part.shape[1] for language, part in parts.items()},
-            np.concatenate([p.sum(axis=0, dtype=np.int64) for p in parts.values()]),
-            _count_inputs.feature_names(X),
-            fingerprint(parts),
-            np.column_stack([p.sum(axis=1, dtype=np.int64) for p in parts.values()]),
-            lambda rows: [part[rows] for part in parts.values()],
-        )
+        names = _count_inputs.feature_names(X)
+        data = CorpusStatistics.of(parts, names, fingerprint(parts))
         heldout = None
         if X_heldout is not None:
             n_rows, owner = next(iter(parts.values())).shape[0], type(self).__name__

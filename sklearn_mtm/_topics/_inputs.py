@@ -4,7 +4,7 @@ import hashlib
 import warnings
 from collections.abc import Callable, Mapping
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -23,6 +23,20 @@ class CorpusStatistics(NamedTuple):
     lengths: np.ndarray  # (n_documents, n_languages)
     take_rows: Callable[[np.ndarray], list[sparse.csr_array]]  # given in rising order
     columns: np.ndarray | None = None  # of one bare data frame
+
+    @classmethod
+    def of(
+        cls, parts: dict[str, sparse.csr_array], names: dict[str, np.ndarray], key: str
+    ) -> Self:
+        """Describe counts that are in memory, with ``key`` as their fingerprint."""
+        return cls(
+            {language: part.shape[1] for language, part in parts.items()},
+            np.concatenate([p.sum(axis=0, dtype=np.int64) for p in parts.values()]),
+            names,
+            key,
+            np.column_stack([p.sum(axis=1, dtype=np.int64) for p in parts.values()]),
+            lambda rows: [part[rows] for part in parts.values()],
+        )
 
     @property
     def sizes(self) -> tuple[int, ...]:

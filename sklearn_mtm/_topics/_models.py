@@ -1,5 +1,6 @@
 """The five topic models. Each adds to the base class only what is its own."""
 
+from inspect import signature
 from typing import Any, TypeVar
 
 import numpy as np
@@ -83,6 +84,11 @@ def _with_shared_docs(cls: _Class) -> _Class:
             "{attributes}", _ATTRIBUTES
         )
     return cls
+
+
+def _shared_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Return those of a constructor's arguments that every model takes."""
+    return {name: arguments[name] for name in signature(BaseTopicModel).parameters}
 
 
 @_with_shared_docs
@@ -179,24 +185,7 @@ class SwitchLDA(BaseTopicModel):
         random_state: int | np.random.RandomState | None = None,
         verbose: int = 0,
     ) -> None:
-        super().__init__(
-            n_components,
-            doc_topic_prior=doc_topic_prior,
-            topic_word_prior=topic_word_prior,
-            seed_words=seed_words,
-            seed_word_weight=seed_word_weight,
-            lexicon=lexicon,
-            lexicon_weight=lexicon_weight,
-            init=init,
-            max_iter=max_iter,
-            tol=tol,
-            n_average=n_average,
-            warm_start=warm_start,
-            half_life=half_life,
-            n_jobs=n_jobs,
-            random_state=random_state,
-            verbose=verbose,
-        )
+        super().__init__(**_shared_arguments(locals()))
         self.language_prior = language_prior
 
     def _choose_model(self, tokens: dict[str, int]) -> tuple[Model, int]:
@@ -246,24 +235,7 @@ class CorrLDA(BaseTopicModel):
         random_state: int | np.random.RandomState | None = None,
         verbose: int = 0,
     ) -> None:
-        super().__init__(
-            n_components,
-            doc_topic_prior=doc_topic_prior,
-            topic_word_prior=topic_word_prior,
-            seed_words=seed_words,
-            seed_word_weight=seed_word_weight,
-            lexicon=lexicon,
-            lexicon_weight=lexicon_weight,
-            init=init,
-            max_iter=max_iter,
-            tol=tol,
-            n_average=n_average,
-            warm_start=warm_start,
-            half_life=half_life,
-            n_jobs=n_jobs,
-            random_state=random_state,
-            verbose=verbose,
-        )
+        super().__init__(**_shared_arguments(locals()))
         self.pivot = pivot
 
     def _choose_model(self, tokens: dict[str, int]) -> tuple[Model, int]:
@@ -337,24 +309,7 @@ class SymCorrLDA(BaseTopicModel):
         random_state: int | np.random.RandomState | None = None,
         verbose: int = 0,
     ) -> None:
-        super().__init__(
-            n_components,
-            doc_topic_prior=doc_topic_prior,
-            topic_word_prior=topic_word_prior,
-            seed_words=seed_words,
-            seed_word_weight=seed_word_weight,
-            lexicon=lexicon,
-            lexicon_weight=lexicon_weight,
-            init=init,
-            max_iter=max_iter,
-            tol=tol,
-            n_average=n_average,
-            warm_start=warm_start,
-            half_life=half_life,
-            n_jobs=n_jobs,
-            random_state=random_state,
-            verbose=verbose,
-        )
+        super().__init__(**_shared_arguments(locals()))
         self.pivot_prior = pivot_prior
         self.variant = variant
 

@@ -132,21 +132,16 @@ class OnlineModel(SampledModel):
         view = TopicModelView.of(self)
         given, names = view.check_batch(X)
         n_rows = next(iter(given.values())).shape[0]
-        parts = [
-            given.get(language, sparse.csr_array((n_rows, size), dtype=np.int32))
-            for language, size in view.n_words.items()
-        ]
-        if not any(part.nnz for part in parts):
+        parts = {
+            language: given.get(language, sparse.csr_array((n_rows, n), dtype=np.int32))
+            for language, n in view.n_words.items()
+        }
+        if not any(part.nnz for part in parts.values()):
             raise ValueError("X holds no tokens, so there is nothing to fit.")
-        return parts, CorpusStatistics(
-            {k: part.shape[1] for k, part in zip(self.languages_, parts, strict=True)},
-            np.concatenate([part.sum(axis=0, dtype=np.int64) for part in parts]),
-            names,
-            "",  # no X has this fingerprint, as no one chain is left to continue
-            np.column_stack([part.sum(axis=1, dtype=np.int64) for part in parts]),
-            lambda rows: [part[rows] for part in parts],
-            getattr(self, "feature_names_in_", None),
-        )
+        # No X has an empty fingerprint, as no one chain is left to continue.
+        batch = CorpusStatistics.of(parts, names, "")
+        columns = getattr(self, "feature_names_in_", None)
+        return list(parts.values()), batch._replace(columns=columns)
 
     def _next_spec(self, batch: CorpusStatistics, rng: np.random.Generator) -> Spec:
         spec = self._estimate.spec

@@ -17,10 +17,6 @@ _INFERENCE_STEPS = 8
 _BATCH_CELLS = 2**20  # documents times topics that are dense at one time
 _MAX_SCORED = 2**31 - 1  # tokens, each of which is visited
 
-# The names of the fields of Priors and Documents in saved files.
-_PRIOR_KEYS = ("alpha", "beta", "mixing")
-_DOCUMENT_KEYS = ("tables", "flag_counts", "lengths", "topic_flags")
-
 
 class Documents(NamedTuple):
     """The training documents' side of a sample, or of the mean of several."""
@@ -43,34 +39,24 @@ class Estimate:
 
     def to_dict(self) -> dict[str, Any]:
         """Return plain data, under the keys that saved files use."""
-        spec, documents = self.spec, self.documents
-        return {
-            "spec": {
-                "model": spec.model.name,
-                "n_topics": spec.n_topics,
-                "n_words": spec.n_words,
-                "seed": spec.seed,
-                "pivot": spec.pivot,
-            },
-            "n_words": self.n_words,
-            "priors": dict(zip(_PRIOR_KEYS, self.priors, strict=True)),
-            "word_counts": self.word_counts,
-            "documents": dict(zip(_DOCUMENT_KEYS, documents, strict=True)),
+        return vars(self) | {
+            "spec": vars(self.spec) | {"model": self.spec.model.name},
+            "priors": self.priors._asdict(),
+            "documents": self.documents._asdict(),
         }
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
         spec = Spec(**{**stored["spec"], "model": Model[stored["spec"]["model"]]})
         n_words, counts = stored["n_words"], stored["word_counts"]
-        priors = Priors(*(stored["priors"][key] for key in _PRIOR_KEYS))
+        priors = Priors(**stored["priors"])
         if (  # the kernels index these arrays without checking bounds
             counts.shape != (sum(n_words), spec.n_topics)
             or priors.alpha.shape != (spec.n_languages, spec.n_topics)
             or priors.beta.shape != (spec.n_languages,)
         ):
             raise ValueError("The topic model's arrays do not fit together.")
-        documents = Documents(*(stored["documents"][key] for key in _DOCUMENT_KEYS))
-        return cls(spec, n_words, priors, counts, documents)
+        return cls(spec, n_words, priors, counts, Documents(**stored["documents"]))
 
     @property
     def alpha(self) -> np.ndarray:

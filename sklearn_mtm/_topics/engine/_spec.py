@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -72,10 +72,3 @@ class Assignments(NamedTuple):
 
     topics: list[np.ndarray]
     flags: list[np.ndarray]  # empty for a model without flags
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"topics": self.topics, "flags": self.flags}
-
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Assignments":
-        return cls(stored["topics"], stored["flags"])

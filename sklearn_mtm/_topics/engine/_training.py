@@ -60,9 +60,7 @@ class Training:
     trace: list[tuple[float, float, float]] = field(default_factory=list)
     learn_from: int = LEARN_FROM["random"]
     min_sweeps: int = 0  # since the chain began, before ``tol`` may stop it
-    thins: bool = (
-        False  # whether to average a few samples, as expected counts if it can
-    )
+    thins: bool = False  # whether to average a few samples, as expectations if it can
     releases: bool = False  # whether to free the chain's tables when the run ends
 
     def run(
