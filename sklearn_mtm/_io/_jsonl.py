@@ -1,4 +1,4 @@
-"""Stream the lines of a text file, and the values of a JSON Lines file."""
+"""Stream the lines of a text file, and read and write JSON Lines."""
 
 import gzip
 import json
@@ -86,6 +86,12 @@ def parse_json(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, Any]]:
         except ValueError as error:
             raise ValueError(f"line {number}: {error}") from None
         yield number, value
+
+
+def json_line(record: dict[str, Any]) -> bytes:
+    """Return a record as a line of UTF-8. A lone surrogate becomes its JSON escape."""
+    line = json.dumps(record, ensure_ascii=False)
+    return line.encode(errors="backslashreplace") + b"\n"
 
 
 def parse_id(value: Any) -> str:

@@ -10,7 +10,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -21,7 +21,12 @@ from sklearn_mtm._data._languages import UNNAMED, check_language
 from sklearn_mtm._data._parts import is_missing
 from sklearn_mtm._data._texts import check_texts
 from sklearn_mtm._lexicon._entries import Pair
-from sklearn_mtm._lexicon._learning import best_pairs, count_vocabulary, without_empty
+from sklearn_mtm._lexicon._learning import (
+    Vocabulary,
+    best_pairs,
+    count_vocabulary,
+    without_empty,
+)
 from sklearn_mtm._text import matching_key
 from sklearn_mtm._text._counting import count_batch
 from sklearn_mtm._utils._batches import batches
@@ -35,15 +40,6 @@ _LINKING_ROUNDS = 2
 _UNLINKED_DOCUMENTS = 2  # imagined for each word, so that a rare one is trusted less
 _TITLE_WORDS = 4
 _QUALIFIER = re.compile(r"\s*[(（][^()（）]*[)）]\s*$")  # as in "Mercury (planet)"
-
-
-class _Words(NamedTuple):
-    spellings: list[str]
-    counts: sparse.csr_array  # (n_documents, n_words)
-
-    @property
-    def frequencies(self) -> np.ndarray:
-        return np.bincount(self.counts.indices, minlength=len(self.spellings))
 
 
 def learn_pairs(aligned_texts: Any, target: str) -> dict[str, list[Pair]]:
@@ -112,27 +108,19 @@ def _merge(
 ) -> list[Pair]:
     """Return each pair once, as the titles have it if they do."""
     merged = {
-        (matching_key(word, language), matching_key(translation, target)): (
-            word,
-            translation,
-            weight,
-        )
-        for word, translation, weight in (*bodies, *titles)
+        (matching_key(pair[0], language), matching_key(pair[1], target)): pair
+        for pair in (*bodies, *titles)
     }
     return sorted(merged.values(), key=lambda pair: (pair[0], -pair[2], pair[1]))
 
 
-def _count(texts: list[str], language: str) -> _Words:
-    """Count the commonest words that are in two documents or more."""
-    spellings, counts = count_vocabulary(texts, language)
-    n_words = min(_MAX_WORDS, int(np.sum(np.bincount(counts.indices) > 1)))
-    counts = counts[:, :n_words].astype(np.float32)
-    counts.sort_indices()
-    return _Words(spellings[:n_words], counts)
+def _count(texts: list[str], language: str) -> Vocabulary:
+    words, counts = count_vocabulary(texts, language, _MAX_WORDS)
+    return Vocabulary(words, counts.astype(np.float32).sorted_indices())
 
 
-def _body_pairs(own: _Words, other: _Words) -> Iterator[Pair]:
-    if not own.spellings or not other.spellings:
+def _body_pairs(own: Vocabulary, other: Vocabulary) -> Iterator[Pair]:
+    if not own.words or not other.words:
         return
     candidates, scores, likeness = _candidates(own, other)
     links = _link(own.counts, other.counts, candidates, scores)
@@ -140,23 +128,23 @@ def _body_pairs(own: _Words, other: _Words) -> Iterator[Pair]:
     evidence = np.maximum(links - 1 + likeness, 0)
     share = evidence / (own.frequencies[:, np.newaxis] + _UNLINKED_DOCUMENTS)
     weights = np.tanh(2 * np.sqrt(share * scores))
-    yield from best_pairs(own.spellings, other.spellings, candidates, weights)
+    yield from best_pairs(own.words, other.words, candidates, weights)
 
 
 def _candidates(
-    own: _Words, other: _Words
+    own: Vocabulary, other: Vocabulary
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return each word's candidates, their association and their likeness in spelling.
 
     All have the shape (n_words, _CANDIDATES). Unused places have an association of 0.
     """
     profiles, other_profiles = _profiles(own), _profiles(other).T.tocsr()
-    n_words = len(own.spellings)
-    letters = _letter_groups(own.spellings + other.spellings)
+    n_words = len(own.words)
+    letters = _letter_groups(own.words + other.words)
     other_letters = letters[n_words:].T.tocsr()
     candidates = np.zeros((n_words, _CANDIDATES), np.int32)
     scores, likeness = np.zeros((2, *candidates.shape), np.float32)
-    for rows in batches(n_words, _BLOCK_CELLS // len(other.spellings)):
+    for rows in batches(n_words, _BLOCK_CELLS // len(other.words)):
         cosines = profiles[rows] @ other_profiles
         alike = (letters[rows] @ other_letters).toarray()
         for place, (start, stop) in enumerate(pairwise(cosines.indptr)):
@@ -170,7 +158,7 @@ def _candidates(
     return candidates, scores, likeness
 
 
-def _profiles(words: _Words) -> sparse.csr_array:
+def _profiles(words: Vocabulary) -> sparse.csr_array:
     """Return each word's unit vector over the documents in which it stands out."""
     weights = normalize(normalize(words.counts), axis=0).tocsr()
     rarity = np.log1p(weights.shape[0] / words.frequencies)

@@ -22,7 +22,12 @@ from sklearn_mtm._data._languages import UNNAMED
 from sklearn_mtm._data._texts import check_texts
 from sklearn_mtm._lexicon._agreement import UNMEASURED, Agreement, measure_agreement
 from sklearn_mtm._lexicon._entries import Pair
-from sklearn_mtm._lexicon._learning import best_pairs, count_vocabulary, without_empty
+from sklearn_mtm._lexicon._learning import (
+    Vocabulary,
+    best_pairs,
+    count_vocabulary,
+    without_empty,
+)
 from sklearn_mtm._protocols import Encoder, Request, Vectors, is_nonzero
 from sklearn_mtm._utils._batches import batches, top_k
 from sklearn_mtm._utils._checks import check_scalar
@@ -40,11 +45,6 @@ class Matches(NamedTuple):
 
     pairs: list[Pair]
     agreement: Agreement
-
-
-class _Vocabulary(NamedTuple):
-    words: list[str]
-    counts: sparse.csr_array
 
 
 def match_vocabularies(
@@ -91,7 +91,9 @@ def find_matches(
     check_scalar(verbose, "verbose", Integral, min_val=0)
     served = as_encoder(encoder)
     vocabularies = {
-        language: _frequent_words(check_texts(part, language), language, max_words)
+        language: count_vocabulary(
+            check_texts(part, language), language, max_words, _FEW_WORDS
+        )
         for language, part in _parts(texts).items()
         if language != UNNAMED
     }
@@ -118,14 +120,7 @@ def find_matches(
     return found
 
 
-def _frequent_words(texts: list[str], language: str, max_words: int) -> _Vocabulary:
-    words, counts = count_vocabulary(texts, language)
-    n_repeated = int(np.sum(np.bincount(counts.indices) > 1))
-    n_words = min(max_words, max(n_repeated, _FEW_WORDS))
-    return _Vocabulary(words[:n_words], counts[:, :n_words])
-
-
-def _check(pairs: list[Pair], own: _Vocabulary, goal: _Vocabulary) -> Agreement:
+def _check(pairs: list[Pair], own: Vocabulary, goal: Vocabulary) -> Agreement:
     best = {word: other for word, other, _ in reversed(pairs)}
     columns = {word: column for column, word in enumerate(goal.words)}
     # Any encoder matches a name with itself, whether or not it knows the language.

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -18,10 +19,22 @@ _MIN_WEIGHT = 0.25
 _MIN_SHARE_OF_BEST = 0.6
 
 
+class Vocabulary(NamedTuple):
+    words: list[str]
+    counts: sparse.csr_array  # (n_documents, n_words)
+
+    @property
+    def frequencies(self) -> np.ndarray:
+        return np.bincount(self.counts.indices, minlength=len(self.words))
+
+
 def count_vocabulary(
-    texts: list[str], language: str
-) -> tuple[list[str], sparse.csr_array]:
-    """Return the words and their counts, the most widespread first. No stop words."""
+    texts: list[str], language: str, max_words: int, min_words: int = 0
+) -> Vocabulary:
+    """Count the words that are in two texts or more, the most widespread first.
+
+    Those of a single text fill up to ``min_words``. Stop words are left out.
+    """
     analyzer = WordAnalyzer(language, stop_words=resolve_stop_words("auto", language))
     counts, words = count_batch(texts, analyzer.spellings)
     keys = list(map(analyzer.key, words))
@@ -31,7 +44,8 @@ def count_vocabulary(
     frequencies = np.bincount(counts.indices, minlength=len(spellings))
     names = np.array(list(spellings.values()), dtype=object)
     order = np.lexsort((names, -counts.sum(axis=0), -frequencies))
-    return names[order].tolist(), counts[:, order]
+    kept = order[: min(max_words, max(int(np.sum(frequencies > 1)), min_words))]
+    return Vocabulary(names[kept].tolist(), counts[:, kept])
 
 
 def best_pairs(

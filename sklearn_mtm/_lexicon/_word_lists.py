@@ -119,7 +119,11 @@ def _read_row(cells: list[str], columns: _Columns) -> Pair:
     padded = cells + [""] * (width - len(cells))
     word, translation = padded[columns.word], padded[columns.translation]
     if not (word and translation):
-        raise ValueError(_incomplete(cells))
+        raise ValueError(
+            "a word and its translation are expected, separated in the same way on "
+            "every line by a tab, a comma, a semicolon or a space; got "
+            f"{cells!r:.100}."
+        )
     weight = 1.0
     if columns.weight is not None and (padded[columns.weight] or columns.header):
         weight = _read_weight(padded[columns.weight])
@@ -143,10 +147,3 @@ def _read_weight(cell: str) -> float:
     if not 0 <= weight < math.inf:
         raise ValueError(f"the weight {cell!r} must be a finite number, 0 or more.")
     return weight
-
-
-def _incomplete(cells: list[str]) -> str:
-    return (
-        "a word and its translation are expected, separated in the same way on every "
-        f"line by a tab, a comma, a semicolon or a space; got {cells!r:.100}."
-    )

@@ -24,17 +24,6 @@ def matching_key(text: str, language: str) -> str:
     return " ".join(_analyzer(language, None, None)(text))
 
 
-def matching_stem(text: str, language: str) -> str | None:
-    """Return `matching_key` with every word stemmed, or None if there is no stemmer.
-
-    >>> matching_stem("Central banks", "en"), matching_stem("銀行", "ja")
-    ('central bank', None)
-    """
-    if snowball(language_code(language)) is None:
-        return None
-    return " ".join(_analyzer(language, None, "snowball")(text))
-
-
 def respell(words: Iterable[Any], names: Iterable[Any], language: str) -> list[Any]:
     """Return each word as the feature names spell it, or unchanged if they lack it.
 

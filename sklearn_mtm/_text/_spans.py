@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from sklearn_mtm._text._cleaning import without_surrogates
-from sklearn_mtm._text._reading import WordReaderMixin
+from sklearn_mtm._text._vectorizer import MultilingualVectorizer
 from sklearn_mtm._text._words import WordAnalyzer
 
 Span = tuple[int, int, str]  # text[start:end], and the word as the vocabulary has it
@@ -17,7 +17,7 @@ def word_locator(vectorizer: Any, language: str) -> Callable[[str], list[Span]]:
     The vectorizer is ours or scikit-learn's. A word that a preprocessor or a tokenizer
     has changed beyond recognition is not found.
     """
-    is_ours = isinstance(vectorizer, WordReaderMixin)
+    is_ours = isinstance(vectorizer, MultilingualVectorizer)
     analyze = vectorizer.build_analyzer(*[language] * is_ours)
     tokenizer = getattr(analyze, "tokenizer", None)
     breaker = analyze if isinstance(analyze, WordAnalyzer) else WordAnalyzer(language)

@@ -1,6 +1,7 @@
 """From aligned texts to aligned count matrices."""
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from operator import attrgetter
 from typing import Any, Self
 
@@ -15,10 +16,9 @@ from sklearn_mtm._data._corpus import MultilingualCorpus, as_corpus
 from sklearn_mtm._data._languages import check_language
 from sklearn_mtm._data._texts import usable_languages
 from sklearn_mtm._io._stored import Field, Stored
-from sklearn_mtm._text import _columns
-from sklearn_mtm._text._counting import stack_batches
-from sklearn_mtm._text._options import Options, check_documents
-from sklearn_mtm._text._reading import WordReaderMixin
+from sklearn_mtm._text import _columns, _rules
+from sklearn_mtm._text._counting import Batch, count_words, stack_batches
+from sklearn_mtm._text._options import Options, check_documents, has_tokens
 from sklearn_mtm._text._rules import RULES, StopWords, word_rules
 from sklearn_mtm._text._words import Tokenizer, WordAnalyzer
 
@@ -26,7 +26,6 @@ Preprocessor = Callable[[str], str] | None
 
 
 class MultilingualVectorizer(
-    WordReaderMixin,
     Stored,
     TransformerMixin,
     BaseEstimator,
@@ -114,6 +113,10 @@ class MultilingualVectorizer(
         Field("_keys", "keys"),
         Field("_tallies", "tallies", pack=_columns.pack, unpack=_columns.unpack),
     )
+    vocabulary_: dict[str, dict[str, int]]
+    _word_rules: _rules.WordRules = RULES
+    _stop_words: dict[str, list[str]]
+    _keys: dict[str, dict[str, int]]  # each key's column, in order
     _tallies: dict[str, _columns.Tally]
 
     def __init__(
@@ -275,6 +278,46 @@ class MultilingualVectorizer(
         ]
         return np.array(names, dtype=object)
 
+    def build_analyzer(self, language: str) -> Callable[[str], list[str]]:
+        """Return the function that turns one language's text into words.
+
+        Parameters
+        ----------
+        language : str
+            The language. The vectorizer need not be fitted.
+
+        Returns
+        -------
+        analyzer : callable
+            Takes a text and returns its words in order, without the stop words, and
+            then its phrases. Those in `vocabulary_` are spelled as they are there.
+            Any other is given as its key, which all its spellings share.
+        """
+        analyzer = self._analyzer(language)
+        if not self._is_fitted_on(language):
+            return analyzer
+        pairs = zip(self._keys[language], self.vocabulary_[language], strict=True)
+        return replace(analyzer, names={k: word for k, word in pairs if k != word})
+
+    def get_stop_words(self, language: str) -> frozenset[str]:
+        """Return the words that are dropped from one language's texts.
+
+        Parameters
+        ----------
+        language : str
+            The language. The vectorizer need not be fitted.
+
+        Returns
+        -------
+        stop_words : frozenset of str
+            After `fit`, those that it used, including any that it learned.
+        """
+        if self._is_fitted_on(language) and language in self._stop_words:
+            return frozenset(self._stop_words[language])
+        options = Options.of(self, language)
+        rules = self._word_rules
+        return rules.stop_words(options.stop_words, language, options.tokenizer)
+
     def set_output(self, *, transform: str | None = None) -> Self:
         """Let a pipeline set its output; this step always returns a corpus.
 
@@ -333,6 +376,29 @@ class MultilingualVectorizer(
         self._keys = keys
         self._tallies = tallies
         return self._as_corpus(counts, X)
+
+    def _is_fitted_on(self, language: str) -> bool:
+        return language in getattr(self, "languages_", ())
+
+    def _analyzer(self, language: str) -> WordAnalyzer:
+        options = Options.of(self, language)
+        return options.analyzer(self._word_rules, self.get_stop_words(language))
+
+    def _find_stop_words(self, options: Options, part: list[Any]) -> frozenset[str]:
+        language, given = options.language, options.stop_words
+        tokenizer = None if has_tokens(part) else options.tokenizer
+        words = _rules.resolve_stop_words(given, language, tokenizer)
+        if _rules.needs_learning(given, language, tokenizer):
+            reader = WordAnalyzer(language, preprocessor=options.preprocessor)
+            words |= _rules.learn_from_texts(part, reader)
+        return words
+
+    def _count(
+        self, texts: dict[str, list[Any]], analyzers: dict[str, WordAnalyzer]
+    ) -> dict[str, list[Batch]]:
+        """Count each spelling."""
+        functions = {language: one.spellings for language, one in analyzers.items()}
+        return count_words(texts, functions, self.n_jobs)
 
     def _check_fitted_input(
         self, X: Any

@@ -4,6 +4,8 @@ import logging
 import uuid
 import warnings
 from collections.abc import Callable
+from functools import reduce
+from operator import add
 from typing import Any, TypeVar
 
 import dask
@@ -154,15 +156,11 @@ class ClusterChain:
         return np.vstack(self._ask("ask_chain", "flag_counts"))
 
     def topic_histograms(self, table: int) -> sparse.csr_array:
-        first, *others = self._ask("ask_chain", "topic_histograms", table)
-        return sum(others, first)
+        return reduce(add, self._ask("ask_chain", "topic_histograms", table))
 
     def keep_sample(self, expected: int | None = None) -> sparse.csr_array:
-        if expected is None:
-            self._ask("keep_sample", None)
-            return self.word_counts()
-        first, *others = self._ask("keep_sample", expected)
-        return sum(others, first)
+        replies = self._ask("keep_sample", expected)
+        return self.word_counts() if expected is None else reduce(add, replies)
 
     def release(self) -> None:
         """The shards are kept until the fit ends, as one may yet have to be rebuilt."""
@@ -218,5 +216,4 @@ class ClusterChain:
         self._is_synchronised = True
 
     def _sum(self, replies: list[PackedCounts]) -> sparse.csr_array:
-        first, *others = (reply.unpack(self.spec.n_topics) for reply in replies)
-        return sum(others, first)
+        return reduce(add, (reply.unpack(self.spec.n_topics) for reply in replies))

@@ -3,11 +3,11 @@
 import os
 import re
 import sqlite3
-import sys
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
+from functools import partial
 from hashlib import sha256
 from itertools import islice, zip_longest
 from numbers import Integral, Real
@@ -19,6 +19,7 @@ from tqdm.auto import tqdm
 
 from sklearn_mtm._data._corpus import MultilingualCorpus
 from sklearn_mtm._utils._checks import check_scalar
+from sklearn_mtm._utils._progress import say
 from sklearn_mtm.wikipedia.api._cache import CachedWikipedia
 from sklearn_mtm.wikipedia.api._client import (
     MAX_INTRO_EXTRACTS,
@@ -139,10 +140,6 @@ def fetch_wikipedia(
         raise ValueError(f"user_agent must be one line of ASCII; got {user_agent!r}.")
     scripts = _check_variants(variants, codes)
 
-    def report(message: str) -> None:
-        if verbose:
-            tqdm.write(message, file=sys.stderr)
-
     def connect() -> Client:
         if not download_if_missing:
             raise OSError(
@@ -162,7 +159,7 @@ def fetch_wikipedia(
             f"{agent} sklearn-mtm (datasets.fetch_wikipedia)".lstrip(),
             requests_per_minute=requests_per_minute,
             n_retries=n_retries,
-            report=report,
+            report=partial(say, verbose=verbose),
         )
 
     name = f"wikipedia-v1-{sha256(api_url.encode()).hexdigest()[:12]}.sqlite"
@@ -170,21 +167,18 @@ def fetch_wikipedia(
     path.parent.mkdir(exist_ok=True)
     passed_over: Counter[str] = Counter()
     try:
-        with (
-            closing(CachedWikipedia(path, connect)) as wikipedia,
-            tqdm(total=n_articles, unit="article", disable=not verbose) as progress,
-        ):
+        with closing(CachedWikipedia(path, connect)) as wikipedia:
             for language in codes:
                 wikipedia.check_exists(language)
             if variants is None and not download_if_missing:
                 scripts = _cached_variants(wikipedia, scripts, text)
             topics = _linked_topics(wikipedia, codes, passed_over)
-            rows = []
-            for row in _with_articles(
+            found = _with_articles(
                 wikipedia, topics, n_articles, text, scripts, passed_over
-            ):
-                rows.append(row)
-                progress.update()
+            )
+            rows = list(
+                tqdm(found, total=n_articles, unit="article", disable=not verbose)
+            )
     except sqlite3.Error as error:
         raise OSError(
             f"Cannot use the cache {path}: {error}. If it is damaged, delete it."
@@ -201,7 +195,7 @@ def fetch_wikipedia(
             stacklevel=2,
         )
     elif passed_over:
-        report(summary)
+        say(summary, verbose)
     return MultilingualCorpus(
         {code: [articles[code]["text"] for _, articles in rows] for code in codes},
         [topic.id for topic, _ in rows],

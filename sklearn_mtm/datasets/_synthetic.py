@@ -176,7 +176,7 @@ def _draw_present(
     rng: np.random.Generator, n_documents: int, rates: NDArray[np.float64]
 ) -> NDArray[np.bool_]:
     """Return which parts exist, with shape (n_documents, n_languages)."""
-    if not np.any(rates < 1) or np.isnan(rates).any():
+    if not np.any(rates < 1):
         raise ValueError("missing must be a number below 1 for at least one language.")
     present = rng.random((n_documents, len(rates))) >= rates
     empty = np.flatnonzero(~present.any(axis=1))

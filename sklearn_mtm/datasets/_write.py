@@ -1,12 +1,12 @@
 """Write a corpus as the folder that ``read_corpus`` reads."""
 
-import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from sklearn_mtm._data._corpus import MultilingualCorpus
 from sklearn_mtm._data._corpus_folder import corpus_folder
+from sklearn_mtm._io._jsonl import json_line
 
 
 @contextmanager
@@ -38,7 +38,6 @@ def corpus_writer(
                 with open(scratch / f"{language}.jsonl", "ab") as file:
                     for row in rows:
                         fields = zip(("id", "title", "label", "text"), row, strict=True)
-                        line = json.dumps(dict(fields), ensure_ascii=False)
-                        file.write(line.encode(errors="backslashreplace") + b"\n")
+                        file.write(json_line(dict(fields)))
 
         yield write

@@ -1,14 +1,10 @@
 """What the plots and the report show of a model and its documents."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from sklearn_mtm._data._corpus import MultilingualCorpus
-from sklearn_mtm._results import names_of as names_of
-from sklearn_mtm._topics import TopicView
-from sklearn_mtm._utils._checks import check_scalar
 
 
 def choose(given: Any, default: np.ndarray, n_items: int, name: str) -> list[int]:
@@ -22,20 +18,6 @@ def choose(given: Any, default: np.ndarray, n_items: int, name: str) -> list[int
     ):
         raise ValueError(f"{name} must be a list of numbers from 0 to {n_items - 1}.")
     return numbers.tolist()
-
-
-def weighted_words(
-    view: TopicView, n_words: int, feature_names: Any, rank_by: str = "probability"
-) -> dict[str, list[list[tuple[str, float]]]]:
-    """Return ``top_words`` with each word's probability in its topic."""
-    check_scalar(n_words, "n_words", Integral, min_val=1)
-    return {
-        language: [
-            list(zip(map(str, words[columns]), weights.tolist(), strict=True))
-            for columns, weights in view.ranked_columns(language, n_words, rank_by)
-        ]
-        for language, words in view.words(feature_names).items()
-    }
 
 
 def title_of(corpus: MultilingualCorpus, row: int, language: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from sklearn_mtm._data._corpus import MultilingualCorpus
+from sklearn_mtm._results import names_of
 from sklearn_mtm._topics import SymCorrLDA, TopicModelView, fitted_view
 from sklearn_mtm._utils._checks import check_scalar
 from sklearn_mtm.display._canvas import (
@@ -16,7 +17,7 @@ from sklearn_mtm.display._canvas import (
     legend_label,
     text_style,
 )
-from sklearn_mtm.display._content import choose, names_of, title_of
+from sklearn_mtm.display._content import choose, title_of
 
 _CORNERS = np.array([[0, 0], [1, 0], [0.5, 0.75**0.5]])
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from sklearn_mtm._results import names_of
 from sklearn_mtm._topics import fitted_view
 from sklearn_mtm._topics.engine._estimate import normalise
-from sklearn_mtm.display._content import names_of
 
 
 def pyldavis_input(

@@ -1,12 +1,15 @@
 """Plots for any topic model: its topics, and its convergence."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from textwrap import fill
 from typing import Any, Self
 
 import numpy as np
 
+from sklearn_mtm._results import names_of
 from sklearn_mtm._topics import fitted_view
+from sklearn_mtm._utils._checks import check_scalar
 from sklearn_mtm.display._canvas import (
     add_legend,
     get_axes,
@@ -14,7 +17,7 @@ from sklearn_mtm.display._canvas import (
     legend_label,
     text_style,
 )
-from sklearn_mtm.display._content import choose, names_of, weighted_words
+from sklearn_mtm.display._content import choose
 
 
 class TopicWordsDisplay:
@@ -81,10 +84,14 @@ class TopicWordsDisplay:
         view = fitted_view(estimator)
         shares = view.topic_shares()
         topics = choose(topics, np.argsort(-shares)[:6], len(shares), "topics")
-        words = weighted_words(
-            view, n_words, names_of(estimator, feature_names), rank_by
-        )
-        shown = {key: {t: lists[t] for t in topics} for key, lists in words.items()}
+        check_scalar(n_words, "n_words", Integral, min_val=1)
+        shown = {}
+        for language, words in view.words(names_of(estimator, feature_names)).items():
+            ranked = [
+                list(zip(map(str, words[columns]), weights.tolist(), strict=True))
+                for columns, weights in view.ranked_columns(language, n_words, rank_by)
+            ]
+            shown[language] = {topic: ranked[topic] for topic in topics}
         names = {t: name for t in topics if (name := view.edits.names[t])}
         return cls(shown, names=names).plot(ax)
 

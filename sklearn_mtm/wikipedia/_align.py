@@ -8,24 +8,23 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
+from functools import partial
 from numbers import Integral
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 
 from joblib import effective_n_jobs
-from sklearn.utils.parallel import Parallel, delayed
 from tqdm.auto import tqdm
 
 from sklearn_mtm._data._corpus_folder import REPORT_NAME, corpus_folder
 from sklearn_mtm._data._languages import per_language, wiki_code
-from sklearn_mtm._utils._batches import chunks
 from sklearn_mtm._utils._checks import check_scalar
-from sklearn_mtm.wikipedia._read import to_article
+from sklearn_mtm.wikipedia._read import article_line, to_article
 from sklearn_mtm.wikipedia._workers import map_pages
 from sklearn_mtm.wikipedia.dumps._links import Concept, Linker, Rows, Wiki
+from sklearn_mtm.wikipedia.dumps._page import Page
 from sklearn_mtm.wikipedia.dumps._sources import (
-    Page,
     check_outside,
     drop_reason,
     find_shards,
@@ -35,7 +34,6 @@ from sklearn_mtm.wikipedia.dumps._sql import iter_rows
 
 PathLike = str | os.PathLike[str]
 
-_BATCH_CHARACTERS = 2**20
 LANGUAGE_CODE = re.compile(r"[A-Za-z][\w-]*", re.ASCII)
 _DUMP_NAME = re.compile(r"([a-z_]+)wiki-")
 _COLUMNS: dict[str, dict[str, type]] = {
@@ -202,20 +200,18 @@ def align_dumps(
         }
         found: dict[str, list[str]] = {}
         for language, paths in files.items():
-            pages = _linked_pages(
-                paths, wanted.pop(language), language, n_workers, verbose
-            )
-            results = Parallel(n_jobs, return_as="generator", batch_size=1)(
-                delayed(_strip_batch)(batch, language, min_words)
-                for batch in chunks(
-                    pages, lambda one: len(one[1].text), _BATCH_CHARACTERS
-                )
-            )
+            concept_of = wanted.pop(language)
+            pages = _linked_pages(paths, set(concept_of), language, n_workers, verbose)
+            strip = partial(to_article, min_words=min_words, language=language)
             found[language] = []
-            for ids, lines, dropped in results:
-                found[language] += ids
-                waiting[language].write(lines)
-                wikis[language].dropped += dropped
+            for article in map_pages(strip, pages, n_workers):
+                if isinstance(article, str):
+                    wikis[language].dropped[article] += 1
+                else:
+                    found[language].append(concept_of[article.id])
+                    waiting[language].write(
+                        article_line(concept_of[article.id], article)
+                    )
 
         sizes = Counter(one for ids in found.values() for one in ids)
         whole = {one for one, size in sizes.items() if size >= min_languages}
@@ -371,40 +367,18 @@ def _select_pages(
 
 
 def _linked_pages(
-    paths: list[Path],
-    wanted: dict[int, str],
-    language: str,
-    n_workers: int,
-    verbose: int,
-) -> Iterator[tuple[str, Page]]:
+    paths: list[Path], wanted: set[int], language: str, n_workers: int, verbose: int
+) -> Iterator[Page]:
     name, total = f"{language}: text", len(wanted)
     with tqdm(None, name, total, unit=" articles", disable=not verbose) as progress:
         for page in iter_pages(paths, n_workers):
             if page.id in wanted and drop_reason(page) is None:
-                yield wanted.pop(page.id), page
+                wanted.remove(page.id)
+                yield page
                 progress.update()
                 if not wanted:
                     return
     raise ValueError(f"{', '.join(map(str, paths))} changed while being read.")
-
-
-def _strip_batch(
-    batch: list[tuple[str, Page]], language: str, min_words: int
-) -> tuple[list[str], bytes, Counter[str]]:
-    """Return the ids and JSON lines of the pages that stay, and why others do not."""
-    ids, lines = [], []
-    dropped: Counter[str] = Counter()
-    for identifier, page in batch:
-        article = to_article(page, min_words, language)
-        if isinstance(article, str):
-            dropped[article] += 1
-        else:
-            record = {"id": identifier, "title": page.title, "page_id": page.id}
-            record["text"] = article.text
-            ids.append(identifier)
-            lines.append(json.dumps(record, ensure_ascii=False) + "\n")
-    # A lone surrogate becomes its JSON escape.
-    return ids, "".join(lines).encode(errors="backslashreplace"), dropped
 
 
 def _write_kept_lines(

@@ -1,7 +1,6 @@
 """From the dump of one Wikipedia to a corpus folder."""
 
 import gzip
-import json
 import os
 from contextlib import closing
 
@@ -9,7 +8,7 @@ from tqdm.auto import tqdm
 
 from sklearn_mtm._data._corpus_folder import corpus_folder
 from sklearn_mtm.wikipedia._align import LANGUAGE_CODE
-from sklearn_mtm.wikipedia._read import read_articles
+from sklearn_mtm.wikipedia._read import article_line, read_articles
 from sklearn_mtm.wikipedia.dumps._sources import Paths, check_outside, find_shards
 
 
@@ -62,19 +61,14 @@ def extract_dump(
     with corpus_folder(output) as folder, closing(articles):
         # The file is hidden, so that what a killed run leaves is not a corpus.
         with gzip.open(folder / ".articles", "wb", compresslevel=1) as file:
-            for page_id, title, text in tqdm(
+            for article in tqdm(
                 articles, f"{language}: text", unit=" articles", disable=not verbose
             ):
-                if page_id in seen:
+                if article.id in seen:
                     articles.dropped["duplicate"] += 1
                     continue
-                seen.add(page_id)
-                record = {"id": f"{language}:{page_id}", "title": title}
-                line = json.dumps(
-                    record | {"page_id": page_id, "text": text}, ensure_ascii=False
-                )
-                # A lone surrogate becomes its JSON escape.
-                file.write(line.encode(errors="backslashreplace") + b"\n")
+                seen.add(article.id)
+                file.write(article_line(f"{language}:{article.id}", article))
         if not seen:
             raise ValueError(
                 f"Found no article in {', '.join(map(str, shards))}. Pages dropped: "

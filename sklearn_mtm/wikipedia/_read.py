@@ -1,7 +1,7 @@
 """Streaming clean articles from a dump."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from numbers import Integral
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import NamedTuple
 from joblib import effective_n_jobs
 
 from sklearn_mtm._data._languages import UNNAMED
+from sklearn_mtm._io._jsonl import json_line
 from sklearn_mtm._text import make_analyzer
 from sklearn_mtm.wikipedia._workers import map_pages
 from sklearn_mtm.wikipedia.dumps._markup import TangledMarkupError, plain_text
@@ -101,7 +102,8 @@ class ArticleIterator(Iterator[Article]):
     ) -> None:
         self.n_kept = 0
         self.dropped: Counter[str] = Counter()
-        self._results = _iter_results(paths, min_words, language, n_workers)
+        read = partial(_article_or_reason, min_words=min_words, language=language)
+        self._results = map_pages(read, iter_pages(paths, n_workers), n_workers)
 
     def __next__(self) -> Article:
         for result in self._results:
@@ -116,13 +118,9 @@ class ArticleIterator(Iterator[Article]):
         self._results.close()
 
 
-def count_words(text: str, language: str | None) -> int:
-    """Count a text's words as the vectorizer finds them, stop words included."""
-    return len(_analyzer(language or UNNAMED)(text))
-
-
 @lru_cache(maxsize=8)
 def _analyzer(language: str) -> Callable[[str], list[str]]:
+    """Find words as the vectorizer does, stop words included."""
     return make_analyzer(language, stop_words=None)
 
 
@@ -140,16 +138,16 @@ def to_article(page: Page, min_words: int, language: str | None) -> Article | st
     for paragraph in text.split("\n"):
         if n_missing <= 0:
             break
-        n_missing -= count_words(paragraph, language)
+        n_missing -= len(_analyzer(language or UNNAMED)(paragraph))
     return "too short" if n_missing > 0 else Article(page.id, page.title, text)
 
 
-def _iter_results(
-    paths: list[Path], min_words: int, language: str | None, n_workers: int
-) -> Generator[Article | str, None, None]:
-    """Yield, for each page in order, its article or the reason to drop it."""
-    read = partial(_article_or_reason, min_words=min_words, language=language)
-    yield from map_pages(read, iter_pages(paths, n_workers), n_workers)
+def article_line(identifier: str, article: Article) -> bytes:
+    """Return an article as a line of a corpus folder's file."""
+    page_id, title, text = article
+    return json_line(
+        {"id": identifier, "title": title, "page_id": page_id, "text": text}
+    )
 
 
 def _article_or_reason(

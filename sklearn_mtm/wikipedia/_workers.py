@@ -1,6 +1,6 @@
 """Sharing a stream of pages among processes, in order and in bounded memory."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from itertools import islice
 from typing import TypeVar
 
@@ -19,7 +19,7 @@ _BATCHES_PER_WORKER = 8
 
 def map_pages(
     function: Callable[[Page], Result], pages: Iterable[Page], n_workers: int
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Yield what a function returns for each page, in the pages' order."""
     if n_workers == 1:
         yield from map(function, pages)

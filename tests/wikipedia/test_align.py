@@ -10,7 +10,7 @@ from small_dumps import write_sql, write_xml
 
 from sklearn_mtm._data._corpus_folder import corpus_folder
 from sklearn_mtm.datasets import read_corpus
-from sklearn_mtm.wikipedia import _align
+from sklearn_mtm.wikipedia import _align, _workers
 from sklearn_mtm.wikipedia._align import align_dumps
 
 
@@ -45,7 +45,7 @@ ROWS = {("Cat", "Gato"), ("Dog", "Perro")}
 
 @pytest.mark.parametrize("n_jobs", [None, 2])
 def test_pages_are_cleaned_and_counted(tmp_path, n_jobs, monkeypatch):
-    monkeypatch.setattr(_align, "_BATCH_CHARACTERS", 1)
+    monkeypatch.setattr(_workers, "_BATCH_CHARACTERS", 1)
     english = [
         (1, "Cat", "A '''cat''' [[purr|purrs]].{{cite|x}}"),
         (1, "Cat", "Again"),
@@ -72,7 +72,7 @@ def test_only_linked_pages_are_stripped(tmp_path, monkeypatch):
     monkeypatch.setattr(
         _align,
         "to_article",
-        lambda page, *rest: stripped.append(page.title) or convert(page, *rest),
+        lambda page, **rest: stripped.append(page.title) or convert(page, **rest),
     )
     align(tmp_path, PAIR, langlinks={"es": [(1, "en", "Dog")]})
     assert stripped == ["Dog", "Perro"]

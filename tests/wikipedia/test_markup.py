@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from sklearn_mtm.wikipedia.dumps import _markup, _tokens
 from sklearn_mtm.wikipedia.dumps._markup import TangledMarkupError, plain_text
-from sklearn_mtm.wikipedia.dumps._sources import Page, Site, drop_reason
+from sklearn_mtm.wikipedia.dumps._page import Page, Site
+from sklearn_mtm.wikipedia.dumps._sources import drop_reason
 
 SITE = Site("ltg", ((6, "Fails"), (14, "Kategoreja")))
 quick = settings(max_examples=150, deadline=None, derandomize=True, database=None)

@@ -17,19 +17,9 @@ from sklearn_mtm._io._jsonl import iter_json
 from sklearn_mtm.wikipedia.dumps._bzip2 import ParallelBzip2Reader
 from sklearn_mtm.wikipedia.dumps._cirrus import is_action, iter_cirrus_pages
 from sklearn_mtm.wikipedia.dumps._names import is_disambiguation
-from sklearn_mtm.wikipedia.dumps._page import MAX_PAGE_SIZE, Page, Site
+from sklearn_mtm.wikipedia.dumps._page import MAX_PAGE_SIZE, Page
 from sklearn_mtm.wikipedia.dumps._tags import remove_leftover_tags
 from sklearn_mtm.wikipedia.dumps._xml import iter_xml_pages
-
-__all__ = [
-    "Page",
-    "Paths",
-    "Site",
-    "check_outside",
-    "drop_reason",
-    "find_shards",
-    "iter_pages",
-]
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 

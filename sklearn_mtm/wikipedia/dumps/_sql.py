@@ -24,7 +24,7 @@ _VALUES = re.compile(r"(?:\(([^()]*+)\))?\s*+VALUES", re.I)
 _NOT_A_COLUMN = re.compile(
     r"(?:PRIMARY|UNIQUE|KEY|INDEX|FULLTEXT|SPATIAL|CONSTRAINT|FOREIGN|CHECK)\b", re.I
 )
-_SPACE = re.compile(r"\s*")
+_NOT_SPACE = re.compile(r"\S")
 _OTHER_STATEMENT = re.compile(rf"(?:{_STRING}|[^;'])*+;")
 _HEADER = re.compile(r"-- (?:MySQL|MariaDB) dump")
 _ESCAPE = re.compile(r"\\(.)|''", re.DOTALL)
@@ -107,11 +107,11 @@ class _Parser:
                 return rows
             line, self._pending = self._pending + line, ""
         position = 0
-        while (position := _skip_space(line, position)) < len(line):
+        while start := _NOT_SPACE.search(line, position):
             if self._in_rows:
-                position = self._read_rows(line, position, rows)
+                position = self._read_rows(line, start.start(), rows)
             else:
-                position = self._read_statement(line, position)
+                position = self._read_statement(line, start.start())
         return rows
 
     def _read_statement(self, line: str, start: int) -> int:
@@ -175,11 +175,6 @@ class _Parser:
                 f"{line[position : position + 60]!r}. The file is truncated or damaged."
             )
         return position
-
-
-def _skip_space(line: str, position: int) -> int:
-    match = _SPACE.match(line, position)
-    return match.end() if match else position
 
 
 @lru_cache(maxsize=8)
