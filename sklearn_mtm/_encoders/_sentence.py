@@ -16,6 +16,7 @@ from sklearn.base import BaseEstimator
 from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 
+from sklearn_mtm._data._cleaning import without_surrogates
 from sklearn_mtm._data._corpus import as_parts
 from sklearn_mtm._data._languages import UNNAMED
 from sklearn_mtm._data._output import IndexedTransformerMixin
@@ -23,7 +24,6 @@ from sklearn_mtm._data._table import table_columns
 from sklearn_mtm._data._texts import check_texts
 from sklearn_mtm._io._stored import Field, Stored
 from sklearn_mtm._protocols import EncoderMixin
-from sklearn_mtm._text._cleaning import without_surrogates
 from sklearn_mtm._utils._batches import chunks
 from sklearn_mtm._utils._checks import check_scalar
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
-from sklearn_mtm._text._cleaning import normalize
+from sklearn_mtm._data._cleaning import normalize
 
 CHINESE = frozenset({"zh", "yue", "wuu", "hak", "gan", "nan", "lzh"})
 

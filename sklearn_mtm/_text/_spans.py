@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from sklearn_mtm._text._cleaning import without_surrogates
+from sklearn_mtm._data._cleaning import without_surrogates
 from sklearn_mtm._text._vectorizer import MultilingualVectorizer
 from sklearn_mtm._text._words import WordAnalyzer
 

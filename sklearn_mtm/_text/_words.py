@@ -9,14 +9,14 @@ from typing import Any, ClassVar
 from icu4py.breakers import WordBreaker
 
 from sklearn_mtm import _state
-from sklearn_mtm._data._languages import language_code
-from sklearn_mtm._text._cache import _Cache
-from sklearn_mtm._text._cleaning import (
+from sklearn_mtm._data._cleaning import (
     blank_out,
     clean_text,
     normalize,
     without_surrogates,
 )
+from sklearn_mtm._data._languages import language_code
+from sklearn_mtm._text._cache import _Cache
 from sklearn_mtm._text._keys import CHINESE, key_function, lower, simplify, tidy
 from sklearn_mtm._text._stemming import check_stemmer, lemmatizer, snowball
 
