@@ -5,6 +5,7 @@ import sys
 
 # psutil is not among them, because joblib imports it wherever it is installed.
 ON_USE = {
+    "dateparser",
     "filelock",
     "jinja2",
     "liblinear",

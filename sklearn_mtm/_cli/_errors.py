@@ -20,6 +20,7 @@ EXPECTED_ERRORS = (OSError, ValueError, ImportError, MemoryError)
 # The library's messages name its parameters, and the command's user knows flags.
 _FLAGS = {
     "`bridge`": "--dictionary, --space or --sentence-model",
+    "`date_format`": "--date-format",
     "`encoding`": "--encoding",
     "`format='jsonl'`": "--format jsonl",
     "`format='lines'`": "--format lines",

@@ -1,7 +1,6 @@
 """Group a table's rows by the values of a column, and dates by their period."""
 
 import re
-import warnings
 from collections.abc import Callable, Hashable, Sequence
 from datetime import date, timedelta
 from numbers import Real
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sklearn_mtm._data._parts import is_missing
-from sklearn_mtm.tables._dates import read_dates
+from sklearn_mtm.tables._dates import read_dates, warn_of_unread
 
 # For each period: the first day of the one that holds a date, and a name for it.
 _PERIODS: dict[str, tuple[Callable[[date], date], Callable[[date], str]]] = {
@@ -36,37 +35,35 @@ class Groups(NamedTuple):
     starts: Sequence[date | None] = ()  # the first days of the periods
 
 
-def group_rows(values: Sequence[Any], period: str | None = "auto") -> Groups:
+def group_rows(
+    values: Sequence[Any], period: str | None = "auto", name: Any = ""
+) -> Groups:
     """Group rows by value or, if the values are dates and ``period`` is set, by that.
 
     Periods without a row are left out. Dates whose day cannot be told from their month
-    raise a ValueError.
+    raise a ValueError. The column's name helps to tell dates from other numbers.
     """
     if period not in (None, "auto", *_PERIODS):
         raise ValueError(
             f"period must be 'auto', None or one of {list(_PERIODS)}; got {period!r}."
         )
     cells = list(map(_cell, values))
-    dates = None if period is None else read_dates(set(cells) - {None})
+    dates = None if period is None else read_dates(set(cells) - {None}, str(name))
     if period is None or (dates is None and period == "auto"):
         return Groups(*_number(cells))
     if dates is None:
         raise ValueError(
             f"period={period!r} needs dates, such as 2025-06-14, but the column holds "
             f"values like {next((cell for cell in cells if cell is not None), None)!r}."
+            " If those are dates, give `date_format`."
         )
-    if unread := [cell for cell in cells if cell is not None and cell not in dates]:
-        warnings.warn(
-            f"{len(unread):,} of {len(cells):,} values are not dates, such as "
-            f"{unread[0]!r}. Their rows count as having no date.",
-            stacklevel=3,
-        )
+    warn_of_unread(cells, dates)
     if period == "auto":
         period = _choose_period(set(dates.values()), sum(c in dates for c in cells))
-    first_day, name = _PERIODS[period]
+    first_day, label = _PERIODS[period]
     firsts = {cell: first_day(day) for cell, day in dates.items()}
     starts, codes = _number([firsts.get(cell) for cell in cells])
-    return Groups([start and name(start) for start in starts], codes, period, starts)
+    return Groups([start and label(start) for start in starts], codes, period, starts)
 
 
 def _cell(value: Any) -> Hashable:

@@ -160,7 +160,13 @@ class TopicTables:
             columns["text"] = texts
         return self._make(columns)
 
-    def by(self, column: Any, *, period: str | None = "auto") -> Any:
+    def by(
+        self,
+        column: Any,
+        *,
+        period: str | None = "auto",
+        date_format: str | None = None,
+    ) -> Any:
         """Return the topics' shares for each value of a column, such as a source.
 
         Parameters
@@ -173,6 +179,9 @@ default="auto"
             How to group dates, which may be written as text. "auto" takes the shortest
             that gives at most 60 groups, of ten documents or more on average. A week
             is named by its Monday. None groups by the values as they are.
+        date_format : str, default=None
+            A format of ``strptime``, such as "%d/%m/%Y", for dates that could be read
+            in two ways.
 
         Returns
         -------
@@ -183,7 +192,9 @@ default="auto"
             no known word are not counted.
         """
         table = self.X if self._frame is None else self._frame
-        name, groups = group_documents(self._analysis, table, column, period)
+        name, groups = group_documents(
+            self._analysis, table, column, period, date_format
+        )
         return self._make(_columns.group_columns(self._analysis, groups, name))
 
     def word_topics(self, text: str, language: str | None = None) -> Any:

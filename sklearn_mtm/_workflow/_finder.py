@@ -53,9 +53,9 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         What ties the languages together. "auto" is "spelling": words that are written
         alike, such as names. A lexicon or a concept space alone serves only its own
         languages, and other rows get no topic.
-    text_column : str, default="text"
+    text_column : str or list of str, default="text"
         The column of texts, in any letter case. A table that has only one column, or
-        one named "text", need not have it.
+        one named "text", need not have it. Several columns are joined, as paragraphs.
     language_column : str or None, default="language"
         The column with each row's language, as a code or a name. If there is none, and
         in its gaps, the language is detected.
@@ -114,7 +114,7 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         n_components: int | str = "auto",
         *,
         bridge: Any = "auto",
-        text_column: str = "text",
+        text_column: str | list[str] = "text",
         language_column: str | None = "language",
         language: str | None = None,
         target_language: str = "en",

@@ -16,7 +16,14 @@ from sklearn_mtm._data._row_languages import language_names, row_languages
 from sklearn_mtm._data._table import check_cells, split_texts
 from sklearn_mtm.exceptions import SkippedRowsWarning
 from sklearn_mtm.tables import Table
-from sklearn_mtm.tables._names import find_name, is_gap, require_name, show
+from sklearn_mtm.tables._names import (
+    as_names,
+    find_name,
+    is_gap,
+    join_texts,
+    require_name,
+    show,
+)
 
 # Unless a bridge names it, a language needs so many texts. Fewer are mostly slips of
 # the detector, and too few to learn words from.
@@ -49,7 +56,7 @@ class Rows(NamedTuple):
 
 
 def read_rows(
-    X: Any, text_column: str, language_column: str | None, language: str | None
+    X: Any, text_column: Any, language_column: str | None, language: str | None
 ) -> Rows | MultilingualCorpus:
     """Return the rows of a table, or else the corpus of aligned documents that X is."""
     if isinstance(X, MultilingualCorpus):
@@ -60,8 +67,12 @@ def read_rows(
     texts, cells = X, None
     if isinstance(X, Table):
         texts, cells = X["text"], X["language"]
-    elif columns := columns_of(X):
-        name = find_name(columns, text_column) or find_name(columns, "text")
+    elif (columns := columns_of(X)) and len(names := as_names(text_column)) > 1:
+        parts = [check_cells(columns[require_name(columns, k)], None)[0] for k in names]
+        texts = list(map(join_texts, zip(*parts, strict=True)))
+        cells = _language_cells(columns, language_column)
+    elif columns:
+        name = find_name(columns, names[0]) or find_name(columns, "text")
         if name is None and all(language_code(str(one)) for one in columns):
             return MultilingualCorpus(X)
         if name is None and len(columns) > 1:

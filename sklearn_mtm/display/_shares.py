@@ -72,6 +72,7 @@ class TopicSharesDisplay:
         column: Any,
         *,
         period: str | None = "auto",
+        date_format: str | None = None,
         topics: Sequence[int] | None = None,
         ax: Any = None,
     ) -> Self:
@@ -88,6 +89,9 @@ class TopicSharesDisplay:
         period : {"auto", "day", "week", "month", "quarter", "year"} or None, \
 default="auto"
             How to group dates.
+        date_format : str, default=None
+            A format of ``strptime``, such as "%d/%m/%Y", for dates that could be read
+            in two ways.
         topics : list of int, default=None
             By default the largest: six over time, and otherwise twenty.
         ax : Axes, default=None
@@ -98,7 +102,7 @@ default="auto"
         display : TopicSharesDisplay
         """
         analysis = Analysis(estimator, X)
-        name, groups = group_documents(analysis, X, column, period)
+        name, groups = group_documents(analysis, X, column, period, date_format)
         shares, sizes = analysis.shares_by(groups)
         largest = np.argsort(-analysis.sizes)[: _N_LINES if groups.period else _N_ROWS]
         topics = choose(topics, largest, analysis.n_topics, "topics")

@@ -1,4 +1,4 @@
-"""Stream the rows of Excel workbooks, in and out. Only this module imports openpyxl."""
+"""Stream the rows of Excel workbooks, in and out."""
 
 import datetime
 import json
@@ -18,7 +18,7 @@ _MAX_CHARACTERS = 2**15 - 1
 _MAX_INTEGER = 10**15  # Excel keeps 15 digits
 # What XML cannot hold is spelled as in "_x000B_", and so is the start of such a code.
 _UNWRITABLE = re.compile(
-    "[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)"
+    "[\0-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)"
 )
 _DAMAGE = (BadZipFile, EOFError, LookupError, SyntaxError, TypeError, zlib.error)
 
@@ -28,12 +28,13 @@ class Formatted(NamedTuple):
 
     value: Any
     number_format: str
+    format_id: int | None = None  # for a format that depends on Excel's language
 
 
 def as_json(cell: Any) -> Any:
     """Return a cell as a JSON value. A date, or a number such as 00007, is a string."""
     if isinstance(cell, Formatted):
-        cell, shown = cell
+        cell, shown, _ = cell
         if type(cell) is int and set(shown) == {"0"} and len(shown) > 1:
             return str(cell).zfill(len(shown))
         is_day = isinstance(cell, datetime.datetime) and cell.time() == datetime.time()
@@ -69,6 +70,36 @@ def iter_sheet(path: Path, name: str) -> Iterator[tuple[int, list[Any]]]:
             yield number, [_read_cell(cell) for cell in cells] or [None]
 
 
+def under_header(
+    path: Path, name: str, header_row: int, rows: Iterable[tuple[int, list[Any]]]
+) -> Iterator[tuple[int, list[Any]]]:
+    """Yield a sheet's rows, with a merged value in each of the cells that it covers.
+
+    A row that cells of the header reach into is left out. A heading, which is alone
+    in its row, is not spread across it.
+    """
+    from sklearn_mtm.tables._workbook import merged_ranges
+
+    with _open_workbook(path) as book:
+        waiting = sorted(merged_ranges(book[name]), key=lambda one: -one[1])
+    spans: list[tuple[int, int, int, Any]] = []
+    for number, cells in rows:
+        while waiting and waiting[-1][1] <= number:
+            left, top, right, bottom = waiting.pop()
+            if top <= header_row:
+                header_row = max(header_row, bottom)
+            elif top == number and left <= len(cells):
+                is_alone = sum(cell is not None for cell in cells) == 1
+                right = left if is_alone else right
+                spans.append((left, right, bottom, cells[left - 1]))
+        spans = [span for span in spans if span[2] >= number]
+        for left, right, _, value in spans:
+            cells += [None] * (right - len(cells))
+            cells[left - 1 : right] = [value] * (right - left + 1)
+        if number > header_row:
+            yield number, cells
+
+
 @contextmanager
 def sheet_writer(
     file: IO[bytes], name: str | None = None
@@ -95,12 +126,12 @@ def sheet_writer(
 
 @contextmanager
 def _open_workbook(path: Path, data_only: bool = False) -> Iterator[Any]:
-    from openpyxl import load_workbook
+    from sklearn_mtm.tables._workbook import load_workbook
 
     with open(path, "rb") as file:
         try:
             with warnings.catch_warnings(action="ignore"):  # of styles and drawings
-                book = load_workbook(file, read_only=True, data_only=data_only)
+                book = load_workbook(file, data_only)
             with closing(book):
                 yield book
         except _DAMAGE as error:
@@ -132,11 +163,17 @@ def _result(cell: Any, saved: Any) -> Any:
 def _read_cell(cell: Any) -> Any:
     from openpyxl.utils.escape import unescape
 
+    from sklearn_mtm.tables._workbook import LOCAL_DATES
+
     value = cell.value
     if cell.data_type == "f" and not isinstance(value, str):
         value = getattr(value, "text", None)  # an array formula
     if isinstance(value, str):
-        return unescape(value)
+        # An emoji may be spelled as its two halves.
+        halves = unescape(value).encode("utf-16", "surrogatepass")
+        return halves.decode("utf-16", "surrogatepass")
+    if value is not None and cell.style_array.numFmtId in LOCAL_DATES:
+        return Formatted(value, cell.number_format, cell.style_array.numFmtId)
     if value is None or cell.number_format == "General":
         return value
     return Formatted(value, cell.number_format)
@@ -148,6 +185,8 @@ def _make_cell(sheet: Any, value: Any) -> Any:
     if isinstance(value, Formatted):
         cell = WriteOnlyCell(sheet, value.value)
         cell.number_format = value.number_format
+        if value.format_id is not None:
+            cell._style.numFmtId = value.format_id
         return cell
     if value is None or value == "":
         return None

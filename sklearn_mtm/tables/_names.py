@@ -74,6 +74,20 @@ def find_header(
     return None
 
 
+def as_names(names: Any) -> list[Any]:
+    """Return the name of a column of texts, or those of several, as a list."""
+    if not isinstance(names, list | tuple):
+        return [names]
+    if not names:
+        raise ValueError("`text_column` must name at least one column.")
+    return list(dict.fromkeys(names))
+
+
+def join_texts(texts: Sequence[str]) -> str:
+    """Return the one text of a row that has several columns of them."""
+    return texts[0] if len(texts) == 1 else "\n\n".join(filter(str.strip, texts))
+
+
 def filled(cells: Sequence[Any]) -> list[str]:
     """Return the cells that are not blank, as text."""
     return [text for text in map(as_text, cells) if text.strip()]

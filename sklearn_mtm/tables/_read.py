@@ -2,7 +2,7 @@
 
 import csv
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 
 from sklearn_mtm._io._jsonl import parse_id
 from sklearn_mtm._utils._batches import chunks
+from sklearn_mtm.tables._dates import apply_format
 from sklearn_mtm.tables._excel import as_text
 from sklearn_mtm.tables._names import (
     filled,
     find_column,
     find_name,
     is_gap,
+    join_texts,
     name_key,
     show,
 )
@@ -57,6 +59,9 @@ class Table(Mapping[str, list[str]]):
     def __getitem__(self, name: str) -> list[str]:
         if name in ("text", "language"):
             return [getattr(row, name) for row in self._rows]
+        return list(self._dated[name]) if name in self._dated else self._cells(name)
+
+    def _cells(self, name: str) -> list[str]:
         key = self._others[name]
         if self._source.format == "jsonl":
             return [as_text(row.cells.get(key)) for row in self._rows]
@@ -72,18 +77,26 @@ class Table(Mapping[str, list[str]]):
         return f"<Table of {len(self._rows):,} rows: {show(list(self))}>"
 
     @cached_property
+    def _dated(self) -> dict[str, list[str]]:
+        """The columns that are in the format of dates that was given, as ISO dates."""
+        if (given := self._source.options.date_format) is None:
+            return {}
+        found = {name: apply_format(self._cells(name), given) for name in self._others}
+        return {name: cells for name, cells in found.items() if cells}
+
+    @cached_property
     def _others(self) -> dict[str, Any]:
         """The place or the field of each other column, by a name that is its alone."""
         fields = _fields(self._rows) if self._source.format == "jsonl" else None
         names = fields or list(map(as_text, self._source.header))
-        texts = find_column(names, self._source.options.text_column)
+        texts = [find_column(names, one) for one in self._source.options.text_names]
         found: dict[str, Any] = {}
         for place, name in enumerate(names):
             key = name if fields else place
             if not name_key(name) or name in (*found, "text", "language"):
                 name = f"{name} (column {place + 1})".strip()
             is_language = name_key(names[place]) == "language" == self._language_key
-            if place != texts and not is_language:
+            if place not in texts and not is_language:
                 found[name] = key
         return found
 
@@ -109,13 +122,14 @@ class Table(Mapping[str, list[str]]):
 def read_table(
     path: str | os.PathLike[str],
     *,
-    text_column: str = "text",
+    text_column: str | Sequence[str] = "text",
     language_column: str | None = None,
     language: str | None = None,
     format: str | None = None,
     encoding: str = "utf-8",
     sheet: str | None = None,
     quoting: bool = True,
+    date_format: str | None = None,
 ) -> Table:
     """Read a file of texts, as the command does.
 
@@ -124,8 +138,8 @@ def read_table(
     path : path-like
         CSV, TSV, an Excel workbook, JSON Lines, or a text on each line. All but a
         workbook may be gzipped.
-    text_column : str, default="text"
-        Names match in any letter case.
+    text_column : str or list of str, default="text"
+        Names match in any letter case. Several columns are joined, as paragraphs.
     language_column : str, default=None
         By default "language", if there is such a column. "" is none.
     language : str, default=None
@@ -138,6 +152,9 @@ def read_table(
         By default, a workbook's only sheet with texts.
     quoting : bool, default=True
         False takes quotation marks in CSV or TSV as ordinary characters.
+    date_format : str, default=None
+        For dates that could be read in two ways: a format of ``strptime``, such as
+        "%d/%m/%Y". The table gives the columns that are in it as ISO dates.
 
     Returns
     -------
@@ -149,8 +166,12 @@ def read_table(
         If the file has no texts or cannot be read. The message names the line.
     """
     settings = (text_column, language_column, language, format, encoding, sheet)
-    with _open_rows(Options(Path(path).expanduser(), *settings, quoting)) as opened:
-        return Table(opened[0], list(opened[1]), is_whole=True)
+    options = Options(Path(path).expanduser(), *settings, quoting, date_format)
+    with _open_rows(options) as (source, rows):
+        table = Table(source, list(rows), is_whole=True)
+    if date_format is not None and not table._dated:
+        raise ValueError(f"{path}: no column fits `date_format` {date_format!r}.")
+    return table
 
 
 def iter_table(
@@ -215,7 +236,13 @@ def _naming_the_file(path: Path) -> Iterator[None]:
 
 def _table_rows(source: Source) -> Iterator[Row]:
     header, width, options = source.header, len(source.header), source.options
-    text = find_column(header, options.text_column) if source.is_table else 0
+    names = options.text_names
+    texts: list[Any] = (
+        [find_column(header, k) for k in names] if source.is_table else [0]
+    )
+    if None in texts:
+        lacking = names[texts.index(None)]
+        raise ValueError(f"no column is named {lacking!r}. It has {show(header)}.")
     wanted = options.language_name
     language = find_column(header, wanted) if wanted else None
     if options.language_column and language is None:
@@ -237,20 +264,20 @@ def _table_rows(source: Source) -> Iterator[Row]:
         n_blank = 0
         cells += [None] * (width - len(cells))
         own = "" if language is None else as_text(cells[language])
-        yield Row(line, cells, as_text(cells[text]), own)
+        yield Row(line, cells, join_texts([as_text(cells[k]) for k in texts]), own)
 
 
 def _records(source: Source) -> Iterator[Row]:
-    wanted = source.options.language_column
-    is_found = not wanted
+    wanted, record = source.options.language_column, None
+    unseen = [*source.options.text_names, *filter(None, [wanted])]
     for line, record in source.rows:
         try:
             yield _parse_record(line, record, source.options)
         except ValueError as error:
             raise ValueError(f"line {line}: {error}") from None
-        is_found = is_found or _key(record, wanted) is not None
-    if not is_found:
-        raise ValueError(f"no record has a field {wanted!r}.")
+        unseen = [name for name in unseen if _key(record, name) is None]
+    if unseen and record is not None:
+        raise ValueError(f"no record has a field {unseen[0]!r}.")
 
 
 def _parse_record(line: int, record: Any, options: Options) -> Row:
@@ -258,17 +285,20 @@ def _parse_record(line: int, record: Any, options: Options) -> Row:
         raise ValueError(
             f"expected a JSON object on each line; got {type(record).__name__}."
         )
-    if (name := _key(record, options.text_column)) is None:
+    keys = [_key(record, name) for name in options.text_names]
+    if not (texts := {key: record[key] for key in keys if key is not None}):
         raise ValueError(
-            f"no {options.text_column!r} field; the record has {list(record)}. Name "
+            f"no {options.text_names[0]!r} field; the record has {list(record)}. Name "
             "the field of texts with `text_column`."
         )
-    if not isinstance(text := record[name], str | None):
-        raise ValueError(f"{name!r} must be a string; got {type(text).__name__}.")
+    for name, text in texts.items():
+        if not isinstance(text, str | None):
+            raise ValueError(f"{name!r} must be a string; got {type(text).__name__}.")
+    text = join_texts([one or "" for one in texts.values()])
     wanted = options.language_name
     language = record.get(_key(record, wanted)) if wanted else None
     identifier = parse_id(record.get(_key(record, "id"), line))
-    return Row(line, record, text or "", as_text(language), identifier)
+    return Row(line, record, text, as_text(language), identifier)
 
 
 def _key(record: dict[str, Any], wanted: Any) -> Any:

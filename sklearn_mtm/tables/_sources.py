@@ -4,10 +4,10 @@ import codecs
 import csv
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,8 +18,16 @@ from sklearn_mtm._io._jsonl import (
     without_blanks,
 )
 from sklearn_mtm.tables._delimited import find_separator, iter_rows, plain_suffix
-from sklearn_mtm.tables._excel import iter_sheet, sheet_names
-from sklearn_mtm.tables._names import HEAD_ROWS, filled, find_header, name_key, show
+from sklearn_mtm.tables._excel import as_text, iter_sheet, sheet_names, under_header
+from sklearn_mtm.tables._names import (
+    HEAD_ROWS,
+    as_names,
+    filled,
+    find_header,
+    name_key,
+    show,
+)
+from sklearn_mtm.tables._subheaders import count_subheaders
 
 FORMATS = {
     ".csv": "csv",
@@ -40,13 +48,18 @@ class Options(NamedTuple):
     """The arguments of ``read_table``."""
 
     path: Path
-    text_column: str = "text"
+    text_column: str | Sequence[str] = "text"
     language_column: str | None = None
     language: str | None = None
     format: str | None = None
     encoding: str = "utf-8"
     sheet: str | None = None
     quoting: bool = True
+    date_format: str | None = None
+
+    @property
+    def text_names(self) -> list[str]:
+        return as_names(self.text_column)
 
     @property
     def language_name(self) -> str:
@@ -108,7 +121,7 @@ def open_source(options: Options, stack: ExitStack) -> Source:
     else:
         separator = _separator(head, options)
     rows = iter_rows(chain(head, rest), separator, quoting=options.quoting)
-    header, rows = _split_header(rows, options.text_column)
+    header, _, rows = _split_header(rows, options.text_names[0])
     is_bare = codecs.lookup(options.encoding).name == "utf-8" and not has_mark
     return Source(options, file_format, header, rows, separator, is_bare_utf8=is_bare)
 
@@ -138,7 +151,7 @@ def _separator(head: list[str], options: Options) -> str | None:
     """Return the header's separator. A title and the texts may have others."""
     for separator in dict.fromkeys(find_separator([line]) for line in head):
         rows = _first_rows(head, separator, options)
-        if _find_header(rows, options.text_column) is not None:
+        if _find_header(rows, options.text_names[0]) is not None:
             return separator
     return find_separator(head)
 
@@ -154,9 +167,9 @@ def _format_by_content(head: list[str], options: Options) -> str:
         return "csv"
     separator = _separator(head, options)
     rows = list(filter(filled, _first_rows(head, separator, options)))
-    place = _find_header(rows, options.text_column)
+    place = _find_header(rows, options.text_names[0])
     # Further down, "text" between two commas may be a word in a sentence.
-    if place == 0 or (place and separator == "\t") or options.text_column != "text":
+    if place == 0 or (place and separator == "\t") or options.text_names != ["text"]:
         return "csv" if separator in (",", ";") else "tsv"
     rows = list(filter(filled, _first_rows(head, "\t", options)))
     if find_separator(["\t".join(row).strip() for row in rows]) == "\t":
@@ -184,8 +197,8 @@ def _no_text_column(rows: list[list[Any]], text_column: str) -> str:
 
 def _split_header(
     rows: Iterator[tuple[int, list[Any]]], text_column: str
-) -> tuple[list[Any], Iterator[tuple[int, list[Any]]]]:
-    """Return the header, and the rows below it."""
+) -> tuple[list[Any], int, Iterator[tuple[int, list[Any]]]]:
+    """Return the header, the number of its row, and the rows below it."""
     head = list(islice(rows, HEAD_ROWS))
     cells = [row for _, row in head]
     if (place := _find_header(cells, text_column)) is None:
@@ -196,7 +209,18 @@ def _split_header(
             f"title, and left out: {show(title)}.",
             stacklevel=1,
         )
-    return cells[place], chain(head[place + 1 :], rows)
+    (number, header), *below = head[place:]
+    used = [(line, row) for line, row in below if filled(row)]
+    if n_further := count_subheaders(header, [row for _, row in used]):
+        warnings.warn(
+            f"The header goes on to row {used[n_further - 1][0]}. Its further rows are "
+            f"not texts, and are left out: {show(filled(used[0][1]))}.",
+            stacklevel=1,
+        )
+        below = [one for one in below if one[0] > used[n_further - 1][0]]
+        pairs = zip_longest(header, used[0][1])
+        header = [name if as_text(name) else further for name, further in pairs]
+    return header, number, chain(below, rows)
 
 
 def _open_sheet(options: Options, stack: ExitStack) -> Source:
@@ -204,11 +228,12 @@ def _open_sheet(options: Options, stack: ExitStack) -> Source:
         raise ValueError("a gzipped workbook cannot be read. Unpack it.")
     name = _choose_sheet(options)
     sheet: Any = iter_sheet(options.path, name)
-    header, rows = _split_header(
-        stack.enter_context(closing(sheet)), options.text_column
+    header, number, rows = _split_header(
+        stack.enter_context(closing(sheet)), options.text_names[0]
     )
     while header[-1] is None:  # cells that have only a style
         header.pop()
+    rows = under_header(options.path, name, number, rows)
     return Source(options, "xlsx", header, rows, sheet=name)
 
 
@@ -229,15 +254,15 @@ def _choose_sheet(options: Options) -> str:
             rows = [cells for _, cells in islice(sheet, HEAD_ROWS)]
         if any(map(filled, rows)):
             used.append(name)
-        if _find_header(rows, options.text_column) is not None:
+        if _find_header(rows, options.text_names[0]) is not None:
             with_texts.append(name)
     if len(used) <= 1:
         return (used or names)[0]
     if len(with_texts) != 1:
         raise ValueError(
             f"{'each' if with_texts else 'none'} of the sheets "
-            f"{show(with_texts or used)} has a column {options.text_column!r}. Choose "
-            f"one with `sheet`{'' if with_texts else ', and give `text_column`'}."
+            f"{show(with_texts or used)} has a column {options.text_names[0]!r}. "
+            f"Choose one with `sheet`{'' if with_texts else ', and give `text_column`'}."
         )
     used.remove(with_texts[0])
     warnings.warn(
