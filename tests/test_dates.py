@@ -134,6 +134,17 @@ def test_a_name_tells_phone_numbers_from_unix_times():
     assert not any(group_rows(cells, name=k).period for k in ("Phone", "userId"))
 
 
+def test_a_column_named_for_dates_is_read_or_says_why_not():
+    new_year = [date(2024, 1, 1), date(2024, 1, 2)]
+    for cells in (["45292", "45293.75"], ["1.1.24", "2.1.24"]):
+        assert days_of(cells, "StartDate") == days_of(cells, "Datum") == new_year
+        assert group_rows(cells, name="update").period is None
+    with pytest.warns(UserWarning, match="'date' is not read as dates.*`date_format`"):
+        group_rows(["Jun-25", "Jul-25"], name="date")
+    assert apply_format(["Jun-25"], "%b-%y") == ["2025-06-01"]
+    assert group_rows(["2024", "2025"], name="date").labels == ["2024", "2025"]
+
+
 @pytest.mark.parametrize(
     ("cells", "message", "given", "first"),
     [

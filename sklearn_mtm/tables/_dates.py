@@ -28,6 +28,12 @@ _OTHER_NUMBERS = re.compile(
     r"(?:\b|_)(?:id|tel|mobile|amount)(?:\b|_)|(?-i:[a-z]I[Dd]\b)|phone|tel[eé]fon|versi",
     re.IGNORECASE,
 )
+_DATED = re.compile(
+    r"(?:\b|_)(?:date|datetime|timestamp|datum|fecha|дата|tarehe)(?:\b|_)"
+    r"|(?-i:[a-z]Date\b)|日期|日付|날짜|تاريخ",
+    re.IGNORECASE,
+)
+_SERIALS, _SERIAL_ZERO = range(20_000, 70_000), date(1899, 12, 30)  # 1954 to 2091
 
 
 def read_dates(cells: set[Any], name: str = "") -> Dates | None:
@@ -39,12 +45,19 @@ def read_dates(cells: set[Any], name: str = "") -> Dates | None:
     texts = _texts(cells)
     sample = sorted(texts)[:: max(len(texts) // _SAMPLE, 1)]
     dates = _typed(cells)
-    if not dates and not any(_readings({k: texts[k] for k in sample}, name).values()):
-        return None
-    readings = _readings(texts, name)
-    if not _are_most(set(dates).union(*readings.values()), cells):
-        return None
-    return _by_cell(cells, _choose(readings, texts)) | dates
+    if dates or any(_readings({k: texts[k] for k in sample}, name).values()):
+        readings = _readings(texts, name)
+        if _are_most(set(dates).union(*readings.values()), cells):
+            return _by_cell(cells, _choose(readings, texts)) | dates
+    # Years need no reading: they are in order as they are.
+    odd = [k for k in sample if re.search(r"\d", k) and len(texts[k]) > 4]
+    if odd and _DATED.search(name) and not _OTHER_NUMBERS.search(name):
+        warnings.warn(
+            f"The column {name!r} is not read as dates, because too many of its values "
+            "have no known form. Give `date_format`, such as '%b-%y' for Jun-25.",
+            stacklevel=4,
+        )
+    return None
 
 
 def apply_format(cells: Sequence[Any], date_format: str) -> list[str] | None:
@@ -122,15 +135,16 @@ def _readings(texts: dict[str, str], name: str = "") -> dict[str, Dates]:
     """Return, for each order of day, month and year, the dates that it gives."""
     parts = {k: _without_time(v) for k, v in texts.items() if len(v) <= _LONGEST}
     distinct = set(parts.values())
+    is_dated = bool(_DATED.search(name))
     if _OTHER_NUMBERS.search(name):
         distinct = {part for part in distinct if part.strip("0123456789.")}
     numbers = {part for part in distinct if _NUMBER.fullmatch(part)}
-    versions = _versions(distinct.intersection(texts.values()))
+    versions = set() if is_dated else _versions(distinct.intersection(texts.values()))
     figures = {part: _figures(part) for part in distinct - numbers - versions}
     worded = {k: wording(k) for k, v in figures.items() if v and _has_words(k)}
     named = named_months(set(worded.values()))
     months = {k: named.get(worded[k]) if k in worded else NO_MONTH for k in figures}
-    counted, readings = _from_numbers(numbers), {}
+    counted, readings = _from_numbers(numbers, is_dated), {}
     for order in _ORDERS:
         days = {k: _day(v, months[k], order) for k, v in figures.items()} | counted
         readings[order] = {k: day for k, v in parts.items() if (day := days.get(v))}
@@ -201,10 +215,15 @@ def _day(figures: list[str], month: int | None, order: str) -> date | None:
     return None
 
 
-def _from_numbers(numbers: set[str]) -> Dates:
-    """Read the likes of 20250614, or Unix times. Unless all are dates, they are ids."""
+def _from_numbers(numbers: set[str], is_dated: bool) -> Dates:
+    """Read the likes of 20250614, or Unix times. Unless all are dates, they are ids.
+
+    A spreadsheet's count of days, such as 45292, also needs a column named for dates.
+    """
     wholes = {one: one.partition(".")[0] for one in numbers if float(one)}
     widths = set(map(len, wholes.values()))
+    if is_dated and all(int(whole) in _SERIALS for whole in wholes.values()):
+        return {k: _SERIAL_ZERO + timedelta(int(v)) for k, v in wholes.items()}
     if widths <= {8, 12, 14} and all(k == v for k, v in wholes.items()):
         with suppress(ValueError):
             days = {one: date.fromisoformat(one[:8]) for one in wholes}

@@ -262,7 +262,8 @@ def _choose_sheet(options: Options) -> str:
         raise ValueError(
             f"{'each' if with_texts else 'none'} of the sheets "
             f"{show(with_texts or used)} has a column {options.text_names[0]!r}. "
-            f"Choose one with `sheet`{'' if with_texts else ', and give `text_column`'}."
+            "Choose one with `sheet`"
+            + ("." if with_texts else ", and give `text_column`.")
         )
     used.remove(with_texts[0])
     warnings.warn(
