@@ -148,9 +148,19 @@ def test_a_column_named_for_dates_is_read_or_says_why_not():
 @pytest.mark.parametrize(
     ("cells", "message", "given", "first"),
     [
-        (["25-06-14", "25-07-01"], "or the year.*'%y-%m-%d'", "%y-%m-%d", "2025-06-14"),
-        (["24/03/14", "24/05/30"], "or the year.*'%y/%m/%d'", "%y/%m/%d", "2024-03-14"),
-        (["1/2/2025 9:00"], "or the month.*'%m/%d/%Y'", "%m/%d/%Y", "2025-01-02"),
+        (
+            ["25-06-14", "25-07-01"],
+            "first or last.*'%y-%m-%d'",
+            "%y-%m-%d",
+            "2025-06-14",
+        ),
+        (
+            ["24/03/14", "24/05/30"],
+            "first or last.*'%y/%m/%d'",
+            "%y/%m/%d",
+            "2024-03-14",
+        ),
+        (["1/2/2025 9:00"], "first or second.*'%m/%d/%Y'", "%m/%d/%Y", "2025-01-02"),
     ],
 )
 def test_two_readings_need_a_format(cells, message, given, first, tmp_path):

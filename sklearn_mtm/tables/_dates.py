@@ -256,9 +256,10 @@ def _choose(readings: dict[str, Dates], texts: dict[str, str]) -> Dates:
             continue  # dots have the day first
         if other == "ymd" and "-" not in marks and _span(best) <= _span(rival):
             continue  # and so do slashes, if that keeps the dates together
+        part, place = ("year", "last") if other == "ymd" else ("day", "second")
         raise ValueError(
-            f"In dates such as {min(doubts)!r}, {_ORDERS[order]} could be first, or "
-            f"{_ORDERS[other]}. Give `date_format`, such as "
+            f"In dates such as {min(doubts)!r}, the {part} could be first or {place}. "
+            "Give `date_format`, such as "
             f"{_as_format(order, texts[min(doubts)])!r} or "
             f"{_as_format(other, texts[min(doubts)])!r}."
         )

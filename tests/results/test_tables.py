@@ -109,6 +109,14 @@ def test_shares_by_a_column(column, period, keys):
     assert_array_equal(found.group_size[::6], groups.size())
 
 
+def test_a_format_settles_dates_with_two_readings():
+    cells = ["01/02/2020", "03/04/2020"] * 72
+    found = TABLES.by(cells, date_format="%m/%d/%Y")
+    assert list(found.value[::6]) == ["2020-01-02", "2020-03-04"]
+    with pytest.raises(ValueError, match="does not fit `date_format`"):
+        TABLES.by(cells, date_format="%Y-%m-%d")
+
+
 def test_documents_without_a_value_form_the_last_group():
     found = TABLES.by([None, float("nan"), " ", *["a"] * (len(TABLE) - 3)])
     assert found.value[6:].isna().all()
