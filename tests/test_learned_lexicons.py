@@ -206,11 +206,11 @@ def agreements(texts):
     return {language: one.agreement for language, one in found.items()}
 
 
-def test_a_language_that_the_encoder_has_wrong_is_named_and_kept():
+def test_a_language_that_the_encoder_has_wrong_is_named_and_left_out():
     with pytest.warns(AlignmentWarning, match=r"know \['el'\].*Lexicon.read") as caught:
         lexicon = mtm.Lexicon.from_encoder(Table(), unpaired())
     assert caught[0].filename == __file__
-    assert lexicon.languages == ["el", "ru"]
+    assert lexicon.languages == ["ru"]
 
 
 def test_a_concept_space_of_wrongly_linked_articles_is_noticed():
@@ -221,7 +221,7 @@ def test_a_concept_space_of_wrongly_linked_articles_is_noticed():
     linked = [" ".join(map(wrong.get, text.split())) for text in articles]
     encoder = mtm.CLESA(mtm.ConceptSpace.build({"en": articles, "ru": linked}))
     texts = {"en": comparable(1)["en"], "ru": comparable(2)["ru"]}
-    with pytest.warns(AlignmentWarning, match=r"know \['ru'\]"):
+    with pytest.raises(ValueError, match=r"know \['ru'\]"):
         mtm.Lexicon.from_encoder(encoder, texts)
 
 

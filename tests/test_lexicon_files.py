@@ -8,6 +8,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from sklearn_mtm import Lexicon
+from sklearn_mtm.datasets import sample_path
 
 PAIRS = [("maji", "water"), ("moto", "fire")]
 
@@ -80,13 +81,93 @@ def test_bad_files_are_named(read, text, message):
         read(text)
 
 
-def test_swapped_columns_warn_and_a_header_mends_them(read):
-    rows = "and,und with,mit not,nicht we,wir but,aber or,oder".replace(" ", "\n")
-    with pytest.warns(UserWarning, match=r"words\.txt: the columns look swapped"):
-        read(rows, "de")
-    assert (
-        read(f"translation,word\n{rows}", "de").translate("mit", "de")[0][0] == "with"
-    )
+@pytest.mark.parametrize("header", ["", "source,target\n"])
+def test_swapped_columns_are_read_the_other_way_round(read, header):
+    rows = ["and,und", "with,mit", "not,nicht", "we,wir", "but,aber", "or,oder"]
+    with pytest.warns(UserWarning, match=r"words\.txt: the columns look sw") as caught:
+        lexicon = read(header + "\n".join(rows), "de")
+    assert caught[0].filename == __file__
+    assert lexicon == Lexicon.from_pairs({"de": [r.split(",")[::-1] for r in rows]})
+    exact = read("word,translation,weight\n" + ",1\n".join([*rows, ""]), "de")
+    assert translations(exact)["with"] == {"mit"}
+
+
+def test_translations_into_another_language_than_the_target_are_refused():
+    with pytest.raises(ValueError, match=r"de\.tsv.*look English.*'fr'"):
+        Lexicon.read({"de": sample_path("de.tsv")}, target="fr")
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("Mannschaft {f}\tteam", {"Mannschaft": {"team"}}),
+        ("Bank <Bk.> [fin.]\tbank (money, loans)", {"Bank": {"bank"}}),
+        ("Arzt|Ärzte\tdoctor", {"Arzt": {"doctor"}, "Ärzte": {"doctor"}}),
+        ("Hund {m} | Hunde\tdog | dogs", {"Hund": {"dog"}, "Hunde": {"dogs"}}),
+        ("voiture\tcar, automobile", {"voiture": {"car", "automobile"}}),
+        ('See,"lake; sea/ocean"', {"See": {"lake", "sea", "ocean"}}),
+        ("医者、医師\tdoctor", {"医者": {"doctor"}, "医師": {"doctor"}}),
+        ("km/h\t1,000 metres an hour", {"km/h": {"1,000 metres an hour"}}),
+        ("tja\twell, what can one do now", {"tja": {"well, what can one do now"}}),
+        ("Komma\t,", {"Komma": {","}}),
+    ],
+)
+def test_notes_are_dropped_and_alternatives_are_entries(read, line, expected):
+    assert translations(read(line, "de")) == expected
+
+
+@pytest.mark.parametrize(
+    ("header", "language", "word"),
+    [
+        ("English,Sinhala", "si", "වතුර"),
+        ("English,Tigrinya", "ti", "ማይ"),
+        ("Englisch,Deutsch", "de", "Wasser"),
+        ("English (US),Kiswahili", "sw", "maji"),
+    ],
+)
+def test_a_header_names_any_language(read, header, language, word):
+    assert translations(read(f"{header}\nwater,{word}", language)) == {word: {"water"}}
+
+
+def test_gatitos_as_json_lines(read):
+    records = [
+        {"sl": "en", "tl": "sw", "src": "water", "trgs": ["maji"]},
+        {"sl": "sw", "tl": "en", "src": "moto", "trgs": ["fire", "heat (n.)"]},
+        {"sl": "en", "tl": "om", "src": "water", "trgs": ["bishaan"]},
+    ]
+    text = "\n".join(map(json.dumps, records))
+    assert translations(read(text)) == {"maji": {"water"}, "moto": {"fire", "heat"}}
+    with pytest.raises(ValueError, match="line 4: not an entry of GATITOS"):
+        read(text + '\n{"src": "fire"}')
+
+
+@pytest.mark.parametrize(
+    ("code", "language"), [("sh", "hr"), ("sh", "bs"), ("sh", "sr"), ("zh", "yue")]
+)
+def test_wiktionary_has_one_heading_for_some_languages(read, code, language):
+    records = [
+        {"word": "voda", "lang_code": code, "senses": [{"glosses": ["water"]}]},
+        {
+            "word": "dog",
+            "lang_code": "en",
+            "translations": [{"code": code, "word": "pas"}],
+        },
+        {"word": "pes", "lang_code": "sl", "senses": [{"glosses": ["dog"]}]},
+    ]
+    lexicon = read("\n".join(map(json.dumps, records)), language)
+    assert translations(lexicon) == {"voda": {"water"}, "pas": {"dog"}}
+
+
+@pytest.mark.parametrize(
+    ("code", "word", "other"), [("zh", "医生", "醫生"), ("ja", "いしゃ", "医者")]
+)
+def test_a_wiktextract_record_with_only_redirects(read, code, word, other):
+    records = [
+        {"word": word, "lang_code": code, "redirects": [other]},
+        {"word": other, "lang_code": code, "senses": [{"glosses": ["doctor"]}]},
+    ]
+    lexicon = read("\n".join(map(json.dumps, records)), code)
+    assert translations(lexicon) == {word: {"doctor"}, other: {"doctor"}}
 
 
 def test_cedict(read):
@@ -136,7 +217,7 @@ def test_wiktextract(read):
         read(text)
 
 
-CELLS = st.text("xé水\"',;=-#{ ", min_size=1, max_size=5).filter(str.strip)
+CELLS = st.text("xé水\"',;=-#{}()|/ ", min_size=1, max_size=5).filter(str.strip)
 
 
 @seed(0)

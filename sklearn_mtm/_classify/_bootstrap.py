@@ -23,7 +23,12 @@ from sklearn_mtm._classify._self_training import (
     Schedule,
     class_scores,
 )
-from sklearn_mtm._classify._targets import check_length, classes_for, read_given
+from sklearn_mtm._classify._targets import (
+    check_length,
+    classes_for,
+    is_numbered,
+    read_given,
+)
 from sklearn_mtm._classify._thresholds import check_amount
 from sklearn_mtm._io._stored import Field, Stored
 from sklearn_mtm._utils._checks import check_scalar
@@ -106,6 +111,8 @@ class BootstrapClassifier(
     _stored = (
         "seed_estimator_",
         "classes_",
+        "_numbered",
+        "_marks_ties",
         "transduction_",
         "n_iter_",
         "_multilabel",
@@ -173,6 +180,7 @@ class BootstrapClassifier(
         inner = final_step(seed.fit(texts, y))[0]
         self._dataless = inner if isinstance(inner, DatalessClassifier) else None
         self._multilabel = bool(getattr(self._seed, "multilabel", False))
+        self._numbered, self._marks_ties = is_numbered(y), True
         features = self._choose_features()
         consults = self._consults(features)
         schedule = self._check_parameters(consults)
@@ -276,7 +284,7 @@ class BootstrapClassifier(
             self.n_iter_ = max(self.n_iter_, n_iter)
             return labelled
 
-        other_label = getattr(self._seed, "other_label", None)
+        other_label = self._setting("other_label")
         _one_label.check_seed(batch, labelled, self.labels_, other_label)
         start, known = batch.seed_scores, batch.known
         if consults and known.any():
@@ -339,7 +347,7 @@ class BootstrapClassifier(
         return Schedule(schedule[0], schedule[1], schedule[2], self.threshold)
 
     def _blend(self, learner: Learner, batch: Batch) -> Verdict:
-        has_other = getattr(self._seed, "other_label", None) is not None
+        has_other = self._setting("other_label") is not None
         return learner.judge(batch, self.seed_weight, has_other)
 
     def _judge(self, X: Any, warn: bool) -> tuple[Rows | None, list[Group]]:
@@ -366,8 +374,8 @@ class BootstrapClassifier(
     def _is_multilabel(self) -> bool:
         return self._multilabel
 
-    def _unknown_label(self) -> Any:
-        return getattr(self._seed, "unknown_label", None)
+    def _setting(self, name: str) -> Any:
+        return getattr(self._seed, name, None)
 
     def __sklearn_tags__(self) -> Tags:
         tags, seed = super().__sklearn_tags__(), final_step(self.seed_estimator)[0]

@@ -14,7 +14,12 @@ from sklearn_mtm._classify._decisions import DecisionMixin
 from sklearn_mtm._classify._routing import Rows, Texts, has_text, take, teams
 from sklearn_mtm._classify._scorer import Group, Scorer, router_for, score_rows
 from sklearn_mtm._classify._self_training import UNLABELLED
-from sklearn_mtm._classify._targets import check_length, classes_for, read_given
+from sklearn_mtm._classify._targets import (
+    check_length,
+    classes_for,
+    is_numbered,
+    read_given,
+)
 from sklearn_mtm._io._stored import Field, Stored
 from sklearn_mtm._utils._checks import check_scalar
 
@@ -59,9 +64,11 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
         its best F1 on ``fit(X, y)``.
     n_positive : int or float, default=200
         A number of texts, or a share of them.
-    unknown_label : object, default=None
-        What ``predict`` returns for a text with no known word. With None such a text
-        gets the first class, with a warning; :meth:`is_known` tells which they are.
+    unknown_label : object, default="auto"
+        What ``predict`` returns for a text with no word that bears on a label. "auto"
+        is any ``other_label``, or else a value that is no label: "unknown", or -1 among
+        numbers. None is the first class. So is "auto" if ``y`` was an array of the
+        numbers 0 to n - 1, since an ensemble gives that and can count nothing else.
     other_label : object, default=None
         A further class, for texts that fit no label. It is sorted among the labels.
     use_labels : bool, default=False
@@ -90,6 +97,8 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
     _stored = (
         "labels_",
         "classes_",
+        "_numbered",
+        "_marks_ties",
         Field(
             "_scorers",
             pack=lambda scorers: [one.pack() for one in scorers],
@@ -110,7 +119,7 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
         multilabel: bool = False,
         threshold: str | float = "naive",
         n_positive: float = 200,
-        unknown_label: Any = None,
+        unknown_label: Any = "auto",
         other_label: Any = None,
         use_labels: bool = False,
     ) -> None:
@@ -160,6 +169,7 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
             )
 
         self._describe_labels()
+        self._numbered, self._marks_ties = is_numbered(y), True
         texts = None
         if X is not None:
             router = router_for(self._scorers, self.language)
@@ -248,8 +258,8 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
     def _is_multilabel(self) -> bool:
         return self.multilabel
 
-    def _unknown_label(self) -> Any:
-        return self.unknown_label
+    def _setting(self, name: str) -> Any:
+        return getattr(self, name)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "classes_")

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from sklearn_mtm._classify import _explanations
 from sklearn_mtm._classify._routing import Rows, Texts, take
 from sklearn_mtm._classify._scorer import Group, Verdict, join
-from sklearn_mtm._classify._targets import as_decision, mark_unknown
+from sklearn_mtm._classify._targets import as_decision, mark_unknown, spare_label
 from sklearn_mtm._data._languages import UNNAMED
 from sklearn_mtm._data._row_languages import OK, UNKNOWN_WORDS
 from sklearn_mtm._utils._checks import check_scalar
@@ -26,6 +26,8 @@ class DecisionMixin:
 
     classes_: np.ndarray
     labels_: np.ndarray
+    _numbered = False  # whether y may have come from an ensemble
+    _marks_ties = True  # whether a text that favours no label counts as unknown
 
     def _judge(self, X: Any, warn: bool) -> tuple[Rows | None, list[Group]]:
         """Return the batch as it was read, if by a scorer, and the verdicts."""
@@ -34,7 +36,8 @@ class DecisionMixin:
     def _is_multilabel(self) -> bool:
         raise NotImplementedError
 
-    def _unknown_label(self) -> Any:
+    def _setting(self, name: str) -> Any:
+        """Return a parameter of the dataless classifier, or None if there is none."""
         raise NotImplementedError
 
     def decision_function(self, X: Any) -> np.ndarray:
@@ -79,9 +82,9 @@ class DecisionMixin:
         """Return each text's best labels, best first, of shape (n_texts, top_k)."""
         check_is_fitted(self, "classes_")
         check_scalar(top_k, "top_k", Integral, min_val=1, max_val=len(self.labels_))
-        scores, _, known = self._verdict(X)
-        order = np.argsort(-scores, axis=1, kind="stable")[:, :top_k]
-        return mark_unknown(self.labels_[order], known, self._unknown_label())
+        verdict = self._verdict(X)
+        order = np.argsort(-verdict.scores, axis=1, kind="stable")[:, :top_k]
+        return self._mark(self.labels_[order], verdict)
 
     def is_known(self, X: Any) -> np.ndarray:
         """Tell which texts have a word that the encoder knows."""
@@ -164,15 +167,19 @@ class DecisionMixin:
         return join(self._groups(X, warn)[1])
 
     def _warn_of_unknown(self, texts: Texts, known: np.ndarray) -> None:
-        if self._unknown_label() is None and len(lost := np.flatnonzero(~known)):
+        is_chosen = self._setting("unknown_label") not in (None, "auto")
+        if not is_chosen and len(lost := np.flatnonzero(~known)):
             parts = take(texts, lost).items()
             languages = [name for name, part in parts if any(part)]
             where = f" in {languages}" if languages else ""
+            result = "their labels mean nothing"
+            if self._is_multilabel() or self._unknown_label() is not None:
+                result = "they get none of the labels"
             warnings.warn(
                 f"{len(lost)} of {len(known)} texts have no word that the encoder "
-                f"knows{where}, so their labels mean nothing (the first is row "
-                f"{lost[0]}). They may be empty or in another language. Find them with "
-                "is_known, or set unknown_label.",
+                f"knows{where}, so {result} (the first is row {lost[0]}). They may be "
+                "empty or in another language. Find them with is_known, or set "
+                "unknown_label.",
                 UnknownTextWarning,
                 stacklevel=5,
             )
@@ -190,4 +197,18 @@ class DecisionMixin:
         best = self.classes_[verdict.scores.argmax(axis=1)]
         if not np.array_equal(self.classes_, self.labels_):
             return best  # an ensemble can count only the numbers of its classes
-        return mark_unknown(best, verdict.known, self._unknown_label())
+        return self._mark(best, verdict)
+
+    def _mark(self, labels: np.ndarray, verdict: Verdict) -> np.ndarray:
+        known = verdict.known
+        if self._marks_ties and not self._is_multilabel():
+            known = known & (np.ptp(verdict.logits, axis=1) > 0)
+        return mark_unknown(labels, known, self._unknown_label())
+
+    def _unknown_label(self) -> Any:
+        """Return what an unknown text is given, or None for its best class."""
+        if (label := self._setting("unknown_label")) != "auto":
+            return label
+        if self._numbered or self._setting("other_label") is not None:
+            return None
+        return spare_label(self.labels_)

@@ -1,6 +1,5 @@
 """What a classifier that needs no ``y`` makes of one, and what it answers."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -14,26 +13,29 @@ def check_length(y: Any, n_texts: int) -> None:
         raise ValueError(f"y has {n_rows(y)} rows, but X has {n_texts} texts.")
 
 
-def classes_for(labels: np.ndarray, y: Any) -> np.ndarray:
-    """Return the labels, or their numbers if y has been recoded to those.
+def is_numbered(y: Any) -> bool:
+    """Tell whether y may have come from an ensemble.
 
     scikit-learn's ensembles number the sorted classes before they fit their members,
-    and expect those numbers back.
+    and can take nothing back but those numbers.
     """
     if not (isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype.kind == "i"):
-        return labels
+        return False
     codes = np.unique(y)
-    are_labels = set(codes.tolist()) <= set(labels.tolist())
-    if are_labels or len(codes) < 2 or not np.array_equal(codes, range(len(codes))):
+    return len(codes) > 1 and np.array_equal(codes, range(len(codes)))
+
+
+def classes_for(labels: np.ndarray, y: Any) -> np.ndarray:
+    """Return the labels, or their numbers if y has been recoded to those."""
+    if not is_numbered(y) or set(y.tolist()) <= set(labels.tolist()):
         return labels
-    if len(codes) != len(labels):
-        warnings.warn(
+    if len(codes := np.unique(y)) != len(labels):
+        raise ValueError(
             f"y numbers {len(codes)} classes, but there are {len(labels)} labels, so "
             "the numbers cannot be matched to them. In an ensemble, y must hold every "
-            "label and no other.",
-            stacklevel=3,
+            "label and no other. In place of OneVsRestClassifier or OneVsOneClassifier,"
+            " use the classifier alone, with multilabel=True if need be."
         )
-        return labels
     return codes
 
 
@@ -63,13 +65,26 @@ def as_decision(scores: np.ndarray) -> np.ndarray:
     return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
 
+def spare_label(labels: np.ndarray) -> Any:
+    """Return a value that is no label, but that metrics can sort among them."""
+    if labels.dtype.kind in "biuf":
+        return min(int(labels.min()), 0) - 1
+    spare = "unknown"
+    while spare in labels.tolist():
+        spare += "_"
+    return spare
+
+
 def mark_unknown(
     labels: np.ndarray, known: np.ndarray, unknown_label: Any
 ) -> np.ndarray:
     if unknown_label is None:
         return labels
     marker = np.array(unknown_label)
-    same_kind = marker.dtype.kind == labels.dtype.kind
-    labels = labels.astype(np.result_type(labels, marker) if same_kind else object)
+    kinds = {marker.dtype.kind, labels.dtype.kind}
+    is_alike = len(kinds) == 1 or kinds <= set("biuf")
+    if is_alike and known.all():
+        return labels
+    labels = labels.astype(np.result_type(labels, marker) if is_alike else object)
     labels[~known] = unknown_label
     return labels

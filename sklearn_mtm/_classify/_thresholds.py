@@ -1,7 +1,6 @@
 """Choose each label's threshold for yes/no decisions."""
 
 import math
-import warnings
 from numbers import Integral, Real
 from typing import Any
 
@@ -41,13 +40,12 @@ def amount(value: float, n_documents: int) -> int:
 def naive_thresholds(scores: np.ndarray, n_positive: float) -> np.ndarray:
     """Return each label's n-th highest score."""
     n = amount(n_positive, len(scores))
-    if n >= len(scores):
-        warnings.warn(
+    if isinstance(n_positive, Integral) and n >= len(scores):
+        raise ValueError(
             f"n_positive={n_positive} makes all {len(scores)} documents positive. Give "
-            "a smaller number, or a share such as 0.2.",
-            stacklevel=5,
+            "a smaller number, or a share such as 0.2."
         )
-    return np.sort(scores, axis=0)[-min(n, len(scores))]
+    return np.sort(scores, axis=0)[-n]
 
 
 def tuned_thresholds(scores: np.ndarray, y: Any, labels: np.ndarray) -> np.ndarray:

@@ -31,7 +31,7 @@ def check_counts(X: Any, language: str | None = None) -> sparse.csr_array:
         raise ValueError(f"Negative values in data: {name} must hold counts.")
     if max(X.nnz, *X.shape) > _MAX_INT32 or X.data.max(initial=0) > _MAX_INT32:
         raise ValueError(f"{name} has a count or a size above {_MAX_INT32:,}.")
-    data = _round(X.data, name) if X.dtype.kind == "f" else X.data
+    data = _round(X, name) if X.dtype.kind == "f" else X.data
     counts = sparse.csr_array(
         tuple(np.ascontiguousarray(a, np.int32) for a in (data, X.indices, X.indptr)),
         shape=X.shape,
@@ -55,9 +55,16 @@ def _to_canonical_csr(X: Any) -> sparse.csr_array:
     return sparse.csr_array((entries.data.astype(np.float64), entries.coords), X.shape)
 
 
-def _round(data: np.ndarray, name: str) -> np.ndarray:
-    rounded = np.rint(data)
+def _round(X: sparse.csr_array, name: str) -> np.ndarray:
+    data, rounded = X.data, np.rint(X.data)
     if not np.allclose(rounded, data, rtol=0, atol=1e-6):
+        norms = (X.power(order).sum(axis=1) for order in (1, 2))
+        if any(np.allclose(norm[norm > 0], 1, atol=1e-4) for norm in norms):
+            raise ValueError(
+                f"The rows of {name} are normalised, as TF-IDF weights are, but the "
+                "model needs raw counts. Use a CountVectorizer or a "
+                "MultilingualVectorizer, with no TfidfTransformer after it."
+            )
         lost = np.maximum(data - rounded, 0).sum() / data.sum()
         warnings.warn(
             f"{name} holds values that are not whole numbers. They were rounded, which "

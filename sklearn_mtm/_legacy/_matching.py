@@ -23,6 +23,8 @@ def _dataless(attributes: dict[str, Any], version: int) -> None:
     if version > 2:
         return
     attributes.pop("scale_encoders", None)
+    attributes.setdefault("unknown_label", None)
+    attributes["_marks_ties"] = False
     unwraps, other = _unwraps(attributes, version), attributes.get("other_label")
     steps = ("_edges", "_moments", "_weights", "thresholds_", "_rivals", "_correction")
     scorer = {key.strip("_"): attributes.pop(key, None) for key in steps}
@@ -47,6 +49,7 @@ def _dataless(attributes: dict[str, Any], version: int) -> None:
 def _bootstrap(attributes: dict[str, Any], version: int) -> None:
     if version > 2:
         return
+    attributes["_marks_ties"] = False
     if version == 1:
         attributes["consensus"] = False
     unwraps = _unwraps(attributes, version)

@@ -57,8 +57,8 @@ def match_vocabularies(
 ) -> dict[str, list[Pair]]:
     """Return each language's (word, translation, weight), with weights up to 1.
 
-    A language that yields nothing is left out, with a warning. One whose translations
-    the texts contradict is kept, with another.
+    A language is left out, with a warning, if it yields nothing or if the texts
+    contradict its translations.
     """
     found = find_matches(encoder, texts, target, max_words=max_words, verbose=verbose)
     if not any(one.pairs for one in found.values()):
@@ -66,17 +66,18 @@ def match_vocabularies(
             f"The encoder matched no word of {list(found)} with one of {target!r}. It "
             "must know both languages, and put them in one space."
         )
-    if unsound := [name for name, one in found.items() if one.agreement.is_unsound]:
-        warnings.warn(
+    unsound = [name for name, one in found.items() if one.agreement.is_unsound]
+    pairs = {name: one.pairs for name, one in found.items() if name not in unsound}
+    if unsound:
+        message = (
             f"The encoder does not seem to know {unsound}: words that occur together "
-            f"in those texts got translations that do not in the {target!r} texts. "
-            "Most are probably wrong, and topics linked by them may only seem to line "
-            "up. Use a dictionary (Lexicon.read) or an encoder that knows the "
-            "language. Texts on unrelated subjects have the same effect.",
-            AlignmentWarning,
-            stacklevel=3,
+            f"in those texts got translations that do not in the {target!r} texts, so "
+            "they are left out. Use a dictionary (Lexicon.read) or an encoder that "
+            "knows the language. Texts on unrelated subjects have the same effect."
         )
-    pairs = {language: one.pairs for language, one in found.items()}
+        if not any(pairs.values()):
+            raise ValueError(message)
+        warnings.warn(message, AlignmentWarning, stacklevel=3)
     return without_empty(pairs, "the encoder matched no word")
 
 

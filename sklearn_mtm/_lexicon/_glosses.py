@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import Any
 
 from sklearn_mtm._data._languages import language_code
@@ -20,6 +21,11 @@ _CEDICT_POINTER = re.compile(
 )
 _CHINESE_WORD = re.compile(r"\S*[\u3400-\u9fff\U00020000-\U0003ffff][^\s,;]*")
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_NOTE = re.compile(r"\{[^{}]*\}|<[^<>]*>|\uff08[^\uff08\uff09]*\uff09")
+_SEMICOLON = re.compile(r"[|;\u061b\uff1b]")
+# Neither 1,000 nor km/h is a list.
+_COMMA = re.compile(r"(?<!\d),|,(?!\d)|[\u060c\u3001\uff0c]| / |(?<=\w{3})/(?=\w{3})")
+_PUNCTUATION = re.compile(r"[^\w ]")
 _GLOSS_END = re.compile(r";|,(?!\d)")
 _FILLER = re.compile(
     r"^(?:(?:lit|fig)\. )?(?:(?:to be|to|an?|A|An|[Tt]he|To) (?=[a-z]))?"
@@ -31,6 +37,11 @@ _NOT_FORMS = frozenset(
     {"auxiliary", "class", "classifier", "counter", "inflection-template"}
     | {"romanization", "table-tags", "transliteration"}
 )
+# Wiktionary files the words of these languages under one heading.
+_HEADINGS = {
+    **dict.fromkeys(["bs", "hr"], "sh"),
+    **dict.fromkeys(["gan", "hak", "lzh", "nan", "wuu", "yue"], "zh"),
+}
 
 
 class _Dictionary:
@@ -54,6 +65,43 @@ class _Dictionary:
         for other in dict.fromkeys(others) if steps else ():
             found += self._translations(other, steps - 1)
         return found
+
+
+def split_entries(rows: Iterable[Pair]) -> Iterator[Pair]:
+    """Yield a pair for each of the alternatives in two cells, without their notes."""
+    for word, translation, weight in rows:
+        if not _PUNCTUATION.search(word + translation):
+            yield word, translation, weight
+            continue
+        sides = [word], [translation]
+        # In "Arzt | Ärzte" and "doctor | doctors", the forms answer each other.
+        if word.count("|") == translation.count("|"):
+            sides = word.split("|"), translation.split("|")
+        for cells in zip(*sides, strict=True):
+            for one, other in product(*map(_alternatives, cells)):
+                yield one, other, weight
+
+
+def read_gatitos(
+    records: Iterable[tuple[int, Any]], language: str, target: str
+) -> Iterator[Pair]:
+    """Yield the pairs of GATITOS's numbered records, in either direction."""
+    wanted = [language_code(language), language_code(target)]
+    for number, record in records:
+        try:
+            names = record.get("sl", language), record.get("tl", target)
+            codes = list(map(language_code, names))
+            pairs = [(record["src"].strip(), one.strip()) for one in record["trgs"]]
+        except (AttributeError, KeyError, TypeError):
+            raise ValueError(
+                f"line {number}: not an entry of GATITOS, which has the fields src and "
+                f"trgs; got {record!r:.100}."
+            ) from None
+        for source, translation in filter(all, pairs):
+            if codes == wanted:
+                yield source, translation, 1.0
+            elif codes[::-1] == wanted:
+                yield translation, source, 1.0
 
 
 def read_cedict(lines: Iterable[tuple[int, str]]) -> Iterator[Pair]:
@@ -90,11 +138,11 @@ def read_wiktextract(
         try:
             if "redirect" in record and "word" not in record:
                 continue
-            word, code = record["word"].strip(), language_code(record["lang_code"])
-            if code == own:
+            word, code = record["word"].strip(), record["lang_code"]
+            if _serves(code, own):
                 _add_entry(dictionary, word, record)
                 dictionary.glosses[word] += _translations(record, wanted)
-            elif code == wanted and word:
+            elif _serves(code, wanted) and word:
                 for translation in _translations(record, own):
                     dictionary.glosses[translation].append(word)
         except (AttributeError, KeyError, TypeError):
@@ -105,7 +153,14 @@ def read_wiktextract(
     return dictionary.pairs()
 
 
+def _serves(code: str, language: str) -> bool:
+    """Tell whether Wiktionary's words under a code are those of a language."""
+    return language_code(code) == language or code == _HEADINGS.get(language)
+
+
 def _add_entry(dictionary: _Dictionary, word: str, record: dict[str, Any]) -> None:
+    if redirects := record.get("redirects"):
+        dictionary.pointers[word] += [other.strip() for other in redirects]
     for sense in record.get("senses", ()):
         if lemmas := [*sense.get("form_of", ()), *sense.get("alt_of", ())]:
             dictionary.pointers[word] += [lemma["word"].strip() for lemma in lemmas]
@@ -128,7 +183,7 @@ def _translations(record: dict[str, Any], code: str) -> list[str]:
         one["word"]
         for holder in [record, *record.get("senses", ())]
         for one in holder.get("translations", ())
-        if language_code(one.get("lang_code") or one.get("code") or "") == code
+        if _serves(one.get("lang_code") or one.get("code") or "", code)
         and one.get("word", "").strip()
     ]
 
@@ -137,6 +192,16 @@ def _without_brackets(text: str) -> str:
     for _ in range(3):  # they may be nested
         text = _BRACKETS.sub("", text)
     return " ".join(text.split())
+
+
+def _alternatives(cell: str) -> list[str]:
+    found = []
+    for part in _SEMICOLON.split(_without_brackets(_NOTE.sub("", cell))):
+        items = _COMMA.split(part)
+        is_list = all(len(item.split()) <= _LONGEST_GLOSS for item in items)
+        found += items if is_list else [part]
+    # A cell of nothing but brackets or punctuation is itself the entry.
+    return [one for one in found if one.strip()] or cell.split()
 
 
 def _split(definition: str) -> list[str]:

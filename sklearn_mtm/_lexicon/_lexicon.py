@@ -13,7 +13,7 @@ from sklearn_mtm._lexicon._entries import Entries, Pair, check_pairs, collect
 from sklearn_mtm._lexicon._from_corpus import learn_pairs
 from sklearn_mtm._lexicon._from_encoder import match_vocabularies
 from sklearn_mtm._lexicon._match import Index, Matches, Phrases
-from sklearn_mtm._lexicon._read import read_files
+from sklearn_mtm._lexicon._read import EXACT_HEADER, read_files
 from sklearn_mtm.tables._delimited import write_rows
 
 PathLike = str | os.PathLike[str]
@@ -66,8 +66,10 @@ class Lexicon(Stored):
         paths : dict of str to path-like or list of path-like
             Each language's files, in UTF-8 and perhaps gzipped. A word list has a word,
             its translation and perhaps a weight on each line, separated by tabs,
-            commas, semicolons or spaces. CC-CEDICT and Wiktextract's JSON Lines are
-            read too. Several files are combined as by ``|``, with an equal say.
+            commas, semicolons or spaces. Notes in brackets are dropped, and each
+            alternative in a cell is an entry. CC-CEDICT and the JSON Lines of
+            Wiktextract and GATITOS are read too. Several files are combined as by
+            ``|``, with an equal say.
         target : str, default="en"
             The language of the translations.
 
@@ -162,8 +164,9 @@ class Lexicon(Stored):
         -----
         AlignmentWarning
             If the encoder does not seem to know a language: words that occur together
-            in its texts get translations that do not. The entries are kept. The check
-            needs a few hundred texts in each language to be sure, and is else silent.
+            in its texts get translations that do not. The language is left out, and it
+            is an error if none remains. The check needs a few hundred texts in each
+            language to be sure, and is else silent.
         """
         pairs = match_vocabularies(
             encoder, texts, target, max_words=max_words, verbose=verbose
@@ -247,7 +250,7 @@ class Lexicon(Stored):
             raise ValueError("Each language needs a file of its own.")
         for path, name in files.items():
             rows = ((*pair, f"{weight:.7g}") for *pair, weight in self._entries[name])
-            write_rows(path, chain([("word", "translation", "weight")], rows))
+            write_rows(path, chain([EXACT_HEADER], rows))
 
     def __or__(self, other: "Lexicon") -> Self:
         if not isinstance(other, Lexicon):

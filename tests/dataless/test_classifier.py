@@ -104,7 +104,7 @@ def test_naive_thresholds_take_the_most_similar(classifier, news):
         classifier.predict(news["es"]), (-scores).argsort(axis=0).argsort(axis=0) < 4
     )
     assert_array_equal(classifier.classes_, np.arange(8))
-    with pytest.warns(UserWarning, match="makes all 32"):
+    with pytest.raises(ValueError, match="makes all 32"):
         classifier.set_params(n_positive=200).fit(news["es"])
 
 

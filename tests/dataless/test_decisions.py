@@ -81,7 +81,10 @@ def test_all_answers_agree(classifier, news, wrap, options, tmp_path):
     assert model.classes_.tolist() == sorted(model.classes_)
     assert_allclose(probabilities.sum(axis=1), 1)
     assert_allclose(probabilities[-1], 1 / len(model.classes_), rtol=1e-6)
-    assert_array_equal(model.classes_[probabilities.argmax(1)], model.predict(texts))
+    best = model.classes_[probabilities[:-1].argmax(1)]
+    assert_array_equal(
+        [*best, options.get("other_label", "unknown")], model.predict(texts)
+    )
     assert_array_equal(model.predict_top_k(texts, 2)[:, 0], model.predict(texts))
     assert model.is_known(texts).tolist() == [True] * 11 + [False]
     assert_allclose(model.predict_proba(texts[3:4]), probabilities[3:4])

@@ -8,6 +8,7 @@ from sklearn.base import clone
 from sklearn.ensemble import VotingClassifier
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfVectorizer
 from sklearn.frozen import FrozenEstimator
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, Normalizer
 
@@ -157,9 +158,10 @@ def test_voting_and_the_length_of_y(classifier, news, wrap):
 
 
 def test_numbers_that_cannot_be_matched_to_labels(classifier, news):
-    with pytest.warns(UserWarning, match="y numbers 2 classes"):
+    with pytest.raises(ValueError, match="y numbers 2 classes"):
         classifier.fit(news["es"], np.arange(32) % 2)
-    assert_array_equal(classifier.classes_, classifier.labels_)
+    with pytest.raises(ValueError, match="In place of OneVsRestClassifier"):
+        OneVsRestClassifier(classifier).fit(news["es"], news.labels)
     with pytest.raises(ValueError, match="threshold"):
         classifier.set_params(multilabel=True, threshold=np.nan).fit()
 

@@ -10,6 +10,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy import sparse
 from sklearn.exceptions import DataConversionWarning
+from sklearn.feature_extraction.text import TfidfTransformer
 
 from sklearn_mtm import (
     CILDA,
@@ -102,6 +103,15 @@ def test_another_vectorizers_columns_are_refused():
     )
     with pytest.raises(ValueError, match="same fitted vectorizer"):
         CILDA(max_iter=1).fit(first).transform(second)
+
+
+@pytest.mark.parametrize("norm", ["l1", "l2"])
+def test_tf_idf_weights_are_refused(norm):
+    counts = [[3, 1, 0], [0, 0, 0], [1, 1, 2]]
+    weights = TfidfTransformer(norm=norm).fit_transform(counts)
+    for method in (LDA().fit, LDA(2, max_iter=1).fit(counts).transform):
+        with pytest.raises(ValueError, match=r"TF-IDF.*raw counts"):
+            method(weights)
 
 
 def test_fractions_are_rounded_with_a_warning():
