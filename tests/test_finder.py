@@ -268,7 +268,7 @@ def test_the_checks_of_scikit_learn_that_apply(monkeypatch):
         ({}, "one text", "single string"),
         ({}, [], "empty batch"),
         ({}, [" ", None], "All the texts are empty"),
-        ({"bridge": LEXICON, "language": "es"}, TABLE.text, r"in es \(144\), but"),
+        ({"bridge": LEXICON}, load_sample("news")["es"], r"in es \(32\), but"),
     ],
 )
 def test_bad_input_is_explained(parameters, X, message):

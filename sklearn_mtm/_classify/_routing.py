@@ -9,15 +9,15 @@ import numpy as np
 
 from sklearn_mtm._adapters import as_encoder, as_encoders
 from sklearn_mtm._data._corpus import as_corpus
-from sklearn_mtm._data._languages import UNNAMED, check_language
+from sklearn_mtm._data._languages import UNNAMED, check_language, named_language
 from sklearn_mtm._data._row_languages import (
     EMPTY,
     OK,
     UNKNOWN_LANGUAGE,
     UNSERVED_LANGUAGE,
-    row_languages,
+    RowLanguages,
+    language_names,
     row_status,
-    standard_name,
 )
 from sklearn_mtm._data._table import check_cells, split_texts, table_columns
 from sklearn_mtm._data._texts import check_texts, texts_by_language
@@ -140,19 +140,17 @@ class Router:
         names = {cell: self._name(cell) for cell in set(cells)}
         found = np.array([names[cell] for cell in cells], object)
         gaps = [row for row in np.flatnonzero(found == UNNAMED) if texts[row].strip()]
-        found[gaps] = row_languages(
-            [texts[row] for row in gaps],
-            [""] * len(gaps),
-            self._served,
-            serves_any=self._serves_any,
+        rows = RowLanguages([texts[row] for row in gaps], [""] * len(gaps))
+        found[gaps] = (rows.one_by_one if self._serves_any else rows.among)(
+            self._served
         )
         return found
 
     def _name(self, cell: str) -> str:
-        (name,) = row_languages([""], [cell], self._served, serves_any=True)
+        name = language_names([cell], self._served).get(cell, UNNAMED)
         if name in (*self._served, UNNAMED):
             return name
-        code = standard_name(name)
+        code = named_language(name)
         # An encoder that does not list its languages may still go by their spellings.
         is_kept = cell != code and self._serves_any and not self._reads_unnamed
         return name if is_kept else code

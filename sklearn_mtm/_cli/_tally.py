@@ -26,6 +26,7 @@ _REASONS = {
     "unknown_words": ("have no word that is known, or none that bears on a label", ""),
 }
 _TOPIC_REASONS = _REASONS | {
+    "empty": ("are empty, or only a signature or a stock phrase like 'no comment'", ""),
     "unserved_language": (
         "are in a language that the model lacks",
         " A language needs a --dictionary if others have one, or else ten texts.",

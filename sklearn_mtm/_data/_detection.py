@@ -1,35 +1,41 @@
-"""Tell the languages of texts.
+"""Tell the languages of texts, one by one or with the help of their whole table."""
 
-py3langid names a text's language: it scores all of its languages, so candidates can
-narrow it, and it copes with a few words. CLD2 needs a sentence, but loads at once and
-knows more small languages. It speaks for those, and checks a language that was given.
-"""
-
-import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import cache
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import compress
 
-from sklearn_mtm._data._languages import UNNAMED, language_code
-from sklearn_mtm._data._parts import as_list
+import langcodes
+import numpy as np
+
+from sklearn_mtm._data._detectors import (
+    STANDARD,
+    all_codes,
+    cld2,
+    cld2_codes,
+    detector_code,
+    excerpt,
+    probabilities,
+)
+from sklearn_mtm._data._languages import UNNAMED
 from sklearn_mtm.exceptions import LanguageWarning
 
-_CHARACTERS = 1000  # how much of a text is read
-_LIKELY = 0.5  # the probability from which py3langid's choice is not questioned
-_GUESS = 0.2  # that below which it is no choice, among all languages
+_GUESS = 0.2  # the probability below which the likeliest of all languages is no choice
 _RULED_OUT = 1e-4  # that below which a text is not in a candidate
-_SAMPLE_TEXTS = 32
-_SAMPLE_WORDS = 500
-_LEAST_BYTES = 400  # of a sample, for its language to be questioned
-_TELLING_BYTES = 30  # a shorter text says too little to rule a language out
+# Nor is a sentence in a served language, if that is less likely than this.
+_UNLIKELY, _SENTENCE_BYTES = 0.005, 30
 
-_ADDRESS = re.compile(r"(?:https?://|www\.)\S+|(?<!\S)[\w.+-]*@[\w.-]+", re.ASCII)
-# The detectors' own codes. Varieties that are written much like a standard language
-# count as that language, unless they are candidates themselves.
-_RENAMED = {"gug": "gn", "jw": "jv", "iw": "he", "kik": "ki", "tw": "ak", "fuv": "ff"}
-_STANDARD = {"ary": "ar", "arz": "ar", "wuu": "zh", "yue": "zh", "hbo": "he"}
+# A table has a language if its rows fit that better than any other of the table's, by
+# so many nats on average. One row counts for at most _MOST_GAIN, and each language
+# starts with a few rows of no gain, so that strays do not make one.
+_LEAST_GAIN, _MOST_GAIN, _MOST_BALLAST, _ROWS_PER_BALLAST = 1.5, 8, 10, 100
+_TABLE_ROWS = 20_000
+
+_SAMPLE_TEXTS, _SAMPLE_WORDS = 100, 500
+# People often write these scripts' languages in Latin letters, which is not detected.
+_ROMANISED = {"Arab", "Beng", "Deva", "Gujr", "Guru", "Knda", "Mlym", "Taml", "Telu"}
+_LEAST_BYTES = 400  # of texts in other languages, for a given one to be questioned
 # Languages that CLD2 takes for one another.
 _CONFUSED = [
     {"bs", "hr", "sr", "sh"},
@@ -37,7 +43,7 @@ _CONFUSED = [
     {"da", "no"},
     {"en", "sco"},
     {"es", "gl", "pt"},
-    {"hi", "bh", "mr", "ne", "sa"},
+    {"hi", "bho", "mr", "ne", "sa"},
     {"id", "ms", "jv", "su"},
     {"nr", "ss", "xh", "zu"},
     {"nso", "st", "tn"},
@@ -46,28 +52,94 @@ _CONFUSED = [
 ]
 
 
-def detect(texts: Sequence[str], candidates: Iterable[str] | None = None) -> list[str]:
+class Evidence:
+    """What the detectors make of some texts, to be weighed in several ways."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        places: dict[str, int] = {}
+        rows = [places.setdefault(excerpt(text), len(places)) for text in texts]
+        self._rows, self._excerpts = np.array(rows, np.intp), list(places)
+
+    @cached_property
+    def _table(self) -> np.ndarray:
+        """The probabilities, of shape (n_distinct_texts, n_languages)."""
+        shape = (np.float32, len(all_codes()))
+        return np.fromiter(map(probabilities, self._excerpts), shape)
+
+    def likeliest(self) -> list[str]:
+        """Return each text's likeliest language by itself, or "und"."""
+        codes = [code for code in all_codes() if code not in STANDARD]
+        table = self._of(codes)
+        return self._choose(codes, table, table.max(axis=1) >= _GUESS)
+
+    def among(self, languages: Collection[str], is_promise: bool) -> list[str]:
+        """Return the likeliest of some languages for each text, or "und" if none fits.
+
+        Without a promise that the texts are in them, a sentence has to fit well. A
+        dict gives each language's number of texts, which makes it the likelier.
+        """
+        if not (names := _names_by_code(list(languages))):
+            return [UNNAMED] * len(self._rows)
+        table = self._of(list(names))
+        sizes = np.array([len(text.encode()) for text in self._excerpts])
+        least = np.where(is_promise | (sizes < _SENTENCE_BYTES), _RULED_OUT, _UNLIKELY)
+        fits = table.max(axis=1) >= least
+        if isinstance(languages, Mapping):
+            table *= [languages[name] for name in names.values()]
+        return self._choose(list(names.values()), table, fits)
+
+    def table_languages(self, certain: Iterable[str] = ()) -> list[str]:
+        """Return the few languages that explain the texts, beside some certain ones.
+
+        The language whose texts would lose least by going elsewhere is given up, until
+        every one that is left is needed.
+        """
+        fixed = set(map(detector_code, certain)) & all_codes().keys()
+        codes = np.array([k for k in all_codes() if k not in STANDARD or k in fixed])
+        table = self._of(codes.tolist())[:: 1 + len(self._excerpts) // _TABLE_ROWS]
+        scores = np.log(table[table.any(axis=1)] + 1e-12)
+        is_fixed = np.isin(codes, [*fixed, UNNAMED])
+        kept = np.union1d(scores.argmax(axis=1), np.flatnonzero(is_fixed))
+        ballast = min(len(scores) / _ROWS_PER_BALLAST, _MOST_BALLAST)
+        while len(kept) > 1:
+            own = scores[:, kept]
+            best, (second, first) = own.argmax(axis=1), np.partition(own, -2).T[-2:]
+            gains = np.bincount(best, np.minimum(first - second, _MOST_GAIN), len(kept))
+            gains /= np.bincount(best, minlength=len(kept)) + ballast + 1e-9
+            gains[is_fixed[kept]] = np.inf
+            if gains.min() >= _LEAST_GAIN:
+                break
+            kept = np.delete(kept, gains.argmin())
+        return codes[kept[~is_fixed[kept]]].tolist()
+
+    def _of(self, codes: list[str]) -> np.ndarray:
+        """Return some languages' probabilities, with those of their varieties."""
+        columns = all_codes()
+        table = self._table[:, [columns[code] for code in codes]]
+        for variety, standard in STANDARD.items():
+            if standard in codes and variety not in codes:
+                table[:, codes.index(standard)] += self._table[:, columns[variety]]
+        return table
+
+    def _choose(
+        self, names: list[str], table: np.ndarray, fits: np.ndarray
+    ) -> list[str]:
+        choices = np.where(fits, table.argmax(axis=1), len(names))
+        return np.array([*names, UNNAMED], object)[choices[self._rows]].tolist()
+
+
+def detect(
+    texts: Sequence[str], candidates: Collection[str] | None = None
+) -> list[str]:
     """Return each text's language, which does not depend on the other texts.
 
     It is spelled as among the ``candidates``, if there are any, and is "und" for a
     text that cannot be placed. ``warn_of_unplaced`` reports those.
     """
-    names = _names_by_code(candidates)
-    return [_detect_one(_excerpt(text), names) for text in texts]
-
-
-def detect_among(texts: Sequence[str], served: Iterable[str] | None) -> list[str]:
-    """Detect the languages that a model serves, in texts that may be in others too.
-
-    Candidates are a promise that the texts are in one of them, and this is not.
-    """
-    found = detect(texts, served)
-    if served is None:
-        return found
-    return [
-        UNNAMED if language != UNNAMED and _is_foreign(text, language) else language
-        for text, language in zip(texts, found, strict=True)
-    ]
+    evidence = Evidence(texts)
+    if candidates is None:
+        return evidence.likeliest()
+    return evidence.among(candidates, is_promise=True)
 
 
 def warn_of_unplaced(rows: Sequence[int], n_texts: int) -> None:
@@ -95,54 +167,43 @@ def warn_of_other_language(texts: Sequence[str], language: str) -> None:
         )
 
 
-def other_language(texts: Sequence[str], language: str) -> str | None:
-    """Return the language that most of a sample is in, if it is clearly another."""
-    code = _code(language)
-    if code not in _cld2_codes():
+def other_language(
+    texts: Sequence[str], language: str, share: float = 0.5
+) -> str | None:
+    """Return the commonest other language, if such a share of a sample is in others."""
+    code = detector_code(language)
+    if code not in cld2_codes():
         return None
     present = [text for text in texts if text and not text.isspace()]
-    step = -(-len(present) // _SAMPLE_TEXTS) or 1
-    sample = [_excerpt(text) for text in present[::step]]
-    if sum(len(text.encode()) for text in sample) < _LEAST_BYTES:
-        return None
+    # An even step would miss the languages of a table in which they take turns.
+    rows = np.random.default_rng(0).permutation(len(present))[:_SAMPLE_TEXTS]
+    sample = [excerpt(present[row]) for row in rows]
     alike = {code, UNNAMED}.union(*(group for group in _CONFUSED if code in group))
-    others = Counter(found for found in map(_cld2, sample) if found not in alike)
-    return others.most_common(1)[0][0] if others.total() > len(sample) / 2 else None
+    if langcodes.Language.get(code).maximize().script in _ROMANISED:
+        sample = ["" if text.isascii() else text for text in sample]
+    found = list(map(cld2, sample))
+    is_other = [one not in alike for one in found]
+    if sum(len(text.encode()) for text in compress(sample, is_other)) < _LEAST_BYTES:
+        return None
+    others = Counter(compress(found, is_other))
+    return others.most_common(1)[0][0] if others.total() > share * len(sample) else None
 
 
 def language_of_words(words: Sequence[str]) -> str | None:
     """Return the language of most of a list of words, if that is beyond doubt."""
     text = " ".join(filter(str.isprintable, words[:: len(words) // _SAMPLE_WORDS + 1]))
-    found = _cld2(text, least_percent=80) if len(words) >= 10 else UNNAMED
+    found = cld2(text, least_percent=80) if len(words) >= 10 else UNNAMED
     return None if found == UNNAMED else found
 
 
-def _is_foreign(text: str, language: str) -> bool:
-    """Tell whether a language was chosen for a text only for want of a better one."""
-    excerpt, code = _excerpt(text), _code(language)
-    second_opinion = _cld2(excerpt)
-    if second_opinion == code or len(excerpt.encode()) < _TELLING_BYTES:
-        return False
-    (free,) = detect([text])
-    if second_opinion != UNNAMED:
-        return free != code
-    return free != code and (free != UNNAMED or len(excerpt) >= 2 * _TELLING_BYTES)
-
-
-def _names_by_code(candidates: Iterable[str] | None) -> dict[str, str] | None:
+def _names_by_code(candidates: Iterable[str]) -> dict[str, str]:
     """Return the candidates that can be detected, and warn of the others."""
-    if candidates is None:
-        return None
-    if isinstance(candidates, set | frozenset):
-        candidates = sorted(candidates)
-    given = [candidates] if isinstance(candidates, str) else candidates
-    given = as_list(given, "candidates")
+    given = list(candidates)
     if not given or not all(isinstance(name, str) for name in given):
         raise ValueError(f"candidates must be a list of language codes; got {given}.")
-    known = _cld2_codes() | set(_py3langid()[1].values())
     names: dict[str, str] = {}
     for name in given:
-        if (code := _code(name)) in known:
+        if (code := detector_code(name)) in all_codes() and code != UNNAMED:
             names.setdefault(code, name)
     if lost := [name for name in given if name not in names.values()]:
         warnings.warn(
@@ -153,72 +214,3 @@ def _names_by_code(candidates: Iterable[str] | None) -> dict[str, str] | None:
             stacklevel=5,
         )
     return names
-
-
-def _detect_one(text: str, names: dict[str, str] | None) -> str:
-    if not any(map(str.isalpha, text)):
-        return UNNAMED
-    model, codes = _py3langid()
-    ranking = model.rank(text)
-    highest = ranking[0][1]
-    second_opinion = _cld2(text)
-    if second_opinion != UNNAMED and second_opinion not in codes.values():
-        if names is None and highest < _LIKELY:
-            return second_opinion
-        if names is not None and second_opinion in names:
-            return names[second_opinion]
-    if names is None:
-        code = codes[ranking[0][0]]
-        return _STANDARD.get(code, code) if highest >= _GUESS else UNNAMED
-    if ranking[2][1] == ranking[-1][1] > _RULED_OUT:
-        return UNNAMED  # the model knows nothing in the text, so the languages tie
-    for label, probability in ranking:
-        if probability < _RULED_OUT:
-            break
-        code = codes[label]
-        if name := names.get(code) or names.get(_STANDARD.get(code, code)):
-            return name
-    return UNNAMED
-
-
-def _excerpt(text: str) -> str:
-    """Return the start of a text, without addresses and what CLD2 refuses to read."""
-    text = _ADDRESS.sub(" ", text.lstrip()[:_CHARACTERS])
-    if text.isprintable():
-        return text
-    return "".join(letter if letter.isprintable() else " " for letter in text)
-
-
-@cache
-def _code(language: str) -> str:
-    code = language_code(language.strip())
-    return _RENAMED.get(code, code)
-
-
-@cache
-def _py3langid() -> tuple[Any, dict[str, str]]:
-    """Return the model, and the code for each of its labels."""
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    model = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-    codes = {label: _code(label) or label for label in model.labels}
-    return model, codes | {"zxx": UNNAMED}  # its label for what is no language
-
-
-@cache
-def _cld2_codes() -> frozenset[str]:
-    import pycld2
-
-    labels = dict(pycld2.LANGUAGES)
-    codes = frozenset(_code(labels[name]) for name in pycld2.DETECTED_LANGUAGES)
-    return codes - {"", "xx", "zzp"}  # scripts with no language, and Pig Latin
-
-
-def _cld2(text: str, least_percent: int = 0) -> str:
-    """Return the language that CLD2 is sure of, or "und"."""
-    import pycld2
-
-    is_reliable, _, ((_, label, percent, _), *_) = pycld2.detect(text, isPlainText=True)
-    code = _code(label)
-    is_sure = is_reliable and percent >= least_percent and code in _cld2_codes()
-    return code if is_sure else UNNAMED

@@ -10,6 +10,7 @@ import langcodes
 UNNAMED = "und"  # ISO 639's code for an undetermined language
 
 _TAG = re.compile(r"([a-z]{2,3}|simple)(?:[-_.@].*)?", re.IGNORECASE | re.ASCII)
+_NO_LANGUAGE = {UNNAMED, "art", "mis", "mul", "zxx"}
 _REQUIRED: Any = object()
 
 
@@ -60,15 +61,30 @@ def language_code(language: str) -> str:
     return _ALIASES.get(code, _Alias()).words or _MACROLANGUAGES.get(code, code)
 
 
+def is_tag(name: str) -> bool:
+    """Tell whether a name is written as a code, such as "fra" or "pt_BR"."""
+    return _TAG.fullmatch(name) is not None
+
+
 @lru_cache(maxsize=1024)
 def named_language(name: str) -> str:
-    """Return the base code for a tag or a name such as "French", or else ""."""
-    if code := language_code(name):
-        return code
-    from language_data.names import name_to_code  # CLDR's names, in every language
+    """Return the base code for a tag or a name such as "French", or else "".
 
-    tag = name_to_code("language", name, "en") or name_to_code("language", name)
-    return language_code(tag or "")
+    Unlike `language_code`, it tells Nynorsk apart, and knows which codes exist.
+    """
+    tag = name
+    if not (is_tag(name) and langcodes.tag_is_valid(language_code(name))):
+        from language_data.names import name_to_code  # CLDR's, in every language
+
+        # A form may show "French (fr)", "Français - Canada" or "Deutsch / German".
+        names = [name, *re.split(r"\s*[(/,]\s*|\s+[-–]\s+", name)[:1]]
+        found = (
+            name_to_code("language", x, own) for x in names for own in ("en", "und")
+        )
+        tag = next(filter(None, found), "")
+    code = language_code(tag)
+    is_nynorsk = code == "no" and re.match("nn|no.ny", tag.lower())
+    return "nn" if is_nynorsk else "" if code in _NO_LANGUAGE else code
 
 
 def wiki_code(language: str) -> str:

@@ -9,6 +9,8 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from scipy import sparse
 
+from sklearn_mtm._data._languages import named_language
+
 
 def read_parts(X: Any) -> dict[str, Any] | None:
     """Return the parts of an input that names its languages.
@@ -83,6 +85,14 @@ def _text_columns(X: Any) -> dict[str, Any] | None:
             "taken for a language, so select the text columns first. For one row a "
             "text, name the columns 'text' and 'language'."
         )
+    for name in columns:
+        if isinstance(name, str) and not named_language(name):
+            raise ValueError(
+                f"The columns are {list(columns)}, and {name!r} is not a language's. "
+                "For one row a text, name the column of texts 'text', and any column "
+                "of languages 'language'. For aligned documents, name each column by "
+                "its language's code."
+            )
     return columns
 
 

@@ -9,7 +9,7 @@ from sklearn_mtm._data._detection import warn_of_unplaced
 from sklearn_mtm._data._frames import columns_of
 from sklearn_mtm._data._languages import UNNAMED
 from sklearn_mtm._data._parts import as_list, is_missing
-from sklearn_mtm._data._row_languages import row_languages
+from sklearn_mtm._data._row_languages import RowLanguages
 from sklearn_mtm.tables._names import find_name
 
 
@@ -43,10 +43,11 @@ def place_texts(
     """Return a part per language, blank in others' rows, and each row's language."""
     texts, cells = check_cells(texts, languages)
     names = [served] if isinstance(served, str) else list(served or ())
-    serves_any |= served is None
-    found = row_languages(
-        texts, cells, names, serves_any=serves_any, is_promise=is_promise
-    )
+    rows = RowLanguages(texts, cells)
+    if serves_any:
+        found = rows.one_by_one(names)
+    else:
+        found = rows.as_a_table() if served is None else rows.among(names, is_promise)
     if warn:
         pairs = enumerate(zip(texts, cells, found, strict=True))
         lost = [i for i, (x, k, to) in pairs if to == UNNAMED != k and x.strip()]

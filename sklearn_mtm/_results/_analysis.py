@@ -10,6 +10,7 @@ from scipy import sparse
 
 from sklearn_mtm._data._corpus import MultilingualCorpus, as_corpus, row_labels
 from sklearn_mtm._data._languages import UNNAMED, language_code
+from sklearn_mtm._data._repeats import text_key
 from sklearn_mtm._data._row_languages import (
     DROPPED_TOPIC,
     OK,
@@ -267,7 +268,7 @@ class Analysis:
             rows = np.flatnonzero(self._has_token[:, topic] & has_language)
             found: dict[str | int, int] = {}
             for row in rows[np.argsort(-self.shares[rows, topic], kind="stable")]:
-                found.setdefault(self.text(row, language).strip() or row, int(row))
+                found.setdefault(text_key(self.text(row, language)) or row, int(row))
                 if len(found) == n_documents:
                     break
             best.append(list(found.values()))

@@ -5,8 +5,8 @@ from typing import Any
 import narwhals.stable.v2 as nw
 
 from sklearn_mtm._data import _frames
-from sklearn_mtm._data._detection import detect_among
 from sklearn_mtm._data._parts import as_list
+from sklearn_mtm._data._row_languages import RowLanguages
 from sklearn_mtm._results import _columns
 from sklearn_mtm._results._analysis import Analysis
 from sklearn_mtm._results._grouping import group_documents
@@ -218,7 +218,9 @@ default="auto"
             raise ValueError(f"text must be one string; got {type(text).__name__}.")
         known = self._analysis.languages
         if language is None:
-            language = known[0] if len(known) == 1 else detect_among([text], known)[0]
+            language = (
+                known if len(known) == 1 else RowLanguages([text], [""]).among(known)
+            )[0]
             if language not in known:
                 raise ValueError(
                     f"The text does not seem to be in {known}. Give its language."

@@ -1,5 +1,6 @@
 """From aligned texts to aligned count matrices."""
 
+import warnings
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from operator import attrgetter
@@ -14,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sklearn_mtm._data._corpus import MultilingualCorpus, as_corpus
 from sklearn_mtm._data._languages import check_language
+from sklearn_mtm._data._row_languages import mislabelled
 from sklearn_mtm._data._texts import usable_languages
 from sklearn_mtm._io._stored import Field, Stored
 from sklearn_mtm._text import _columns, _rules
@@ -21,8 +23,11 @@ from sklearn_mtm._text._counting import Batch, count_words, stack_batches
 from sklearn_mtm._text._options import Options, check_documents, has_tokens
 from sklearn_mtm._text._rules import RULES, StopWords, word_rules
 from sklearn_mtm._text._words import Tokenizer, WordAnalyzer
+from sklearn_mtm.exceptions import LanguageWarning
 
 Preprocessor = Callable[[str], str] | None
+
+_STRAY_SHARE = 0.1  # of the largest language's texts
 
 
 class MultilingualVectorizer(
@@ -349,6 +354,7 @@ class MultilingualVectorizer(
     def _fit(self, X: Any, tallies_rare: bool) -> MultilingualCorpus:
         X, texts = _check_input(X)
         options = Options.by_language(self, list(texts))
+        strays = [] if X._languages is None else _check_table(texts, options)
         stop_words = {
             language: self._find_stop_words(options[language], part)
             for language, part in texts.items()
@@ -359,14 +365,21 @@ class MultilingualVectorizer(
         }
         batches = self._count(texts, analyzers)
         counts, vocabularies, keys, tallies = {}, {}, {}, {}
-        for language, part in texts.items():
-            counts[language], spellings, tallies[language] = _columns.learn(
-                batches.pop(language),
-                part,
-                options[language],
-                analyzers[language],
-                tallies_rare,
-            )
+        for language, part in list(texts.items()):
+            try:
+                counts[language], spellings, tallies[language] = _columns.learn(
+                    batches.pop(language),
+                    part,
+                    options[language],
+                    analyzers[language],
+                    tallies_rare,
+                )
+            except ValueError as error:
+                if language not in strays:
+                    raise
+                warnings.warn(f"{error} They count as empty.", LanguageWarning, 3)
+                del texts[language], stop_words[language]
+                continue
             vocabularies[language] = _columns.numbered(spellings.values())
             keys[language] = _columns.numbered(spellings)
         self.languages_ = list(texts)
@@ -375,7 +388,7 @@ class MultilingualVectorizer(
         self._stop_words = {name: sorted(words) for name, words in stop_words.items()}
         self._keys = keys
         self._tallies = tallies
-        return self._as_corpus(counts, X)
+        return self._as_corpus(counts, X[self.languages_])
 
     def _is_fitted_on(self, language: str) -> bool:
         return language in getattr(self, "languages_", ())
@@ -414,6 +427,19 @@ class MultilingualVectorizer(
     ) -> MultilingualCorpus:
         names = {language: list(self.vocabulary_[language]) for language in counts}
         return X._with_parts(counts, names)
+
+
+def _check_table(texts: dict[str, list[Any]], options: dict[str, Options]) -> list[str]:
+    """Refuse a table's wrong languages, and return those with few of its rows."""
+    plain = {k: part for k, part in texts.items() if options[k].preprocessor is None}
+    for language, other in mislabelled(plain).items():
+        raise ValueError(
+            f"Many of the texts given as {language!r} are in other languages, such as "
+            f"{other!r}. Leave out the column of languages, so that they are detected. "
+            f"To insist, pass a dict such as {{{language!r}: texts}}."
+        )
+    sizes = {language: sum(map(bool, part)) for language, part in texts.items()}
+    return [one for one in sizes if sizes[one] < _STRAY_SHARE * max(sizes.values())]
 
 
 def _check_input(

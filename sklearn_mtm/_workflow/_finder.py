@@ -2,7 +2,7 @@
 
 import warnings
 from numbers import Integral
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -13,9 +13,8 @@ from sklearn.utils.validation import check_is_fitted
 from sklearn_mtm._bridges import as_bridges, link_languages, served_languages
 from sklearn_mtm._data._corpus import MultilingualCorpus
 from sklearn_mtm._data._output import IndexedTransformerMixin
-from sklearn_mtm._data._row_languages import row_languages
-from sklearn_mtm._data._texts import check_texts
-from sklearn_mtm._io._stored import Stored
+from sklearn_mtm._data._row_languages import RowLanguages
+from sklearn_mtm._io._stored import Field, Stored
 from sklearn_mtm._lexicon import Lexicon
 from sklearn_mtm._results import Analysis
 from sklearn_mtm._text import MultilingualVectorizer
@@ -24,18 +23,13 @@ from sklearn_mtm._utils._checks import check_scalar
 from sklearn_mtm._utils._progress import say
 from sklearn_mtm._utils._wrappers import pipeline_steps
 from sklearn_mtm._workflow import _rows
+from sklearn_mtm._workflow._repetition import for_training
 from sklearn_mtm._workflow._topic_count import choose_topic_count
 from sklearn_mtm._workflow._vocabulary import Pruning
 from sklearn_mtm.exceptions import AlignmentWarning, SkippedRowsWarning
 
-
-class _Reading(NamedTuple):
-    """What a fit made of its table, which is usually the next one to be transformed."""
-
-    digest: bytes
-    vocabulary: Any
-    languages: list[str]
-    counts: MultilingualCorpus
+_MAX_TOPICS = 5000  # the tables and the report compare every two topics
+_NOTHING = np.zeros(0, np.uint64)
 
 
 class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
@@ -100,10 +94,20 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
     ['ok', 'empty']
     """
 
-    _stored = ("vectorizer_", "model_", "bridges_", "topic_count_scores_")
+    _stored = (
+        "vectorizer_",
+        "model_",
+        "bridges_",
+        "topic_count_scores_",
+        Field("_reader", "reader", pack=_rows.Reader.pack, unpack=_rows.Reader.unpack),
+        Field("_seen", "seen"),
+    )
     __slots__ = ("_last",)  # a slot is no part of vars(self), so it is never stored
 
-    _last: _Reading
+    # The fit's table, which is usually the next to be transformed, as it was read.
+    _last: tuple[bytes, _rows.Rows]
+    _reader: _rows.Reader | None = None  # None after aligned documents, or a pipeline
+    _seen = _NOTHING  # the fingerprints of the texts that the model has learned from
     vectorizer_: MultilingualVectorizer
     model_: Any
     bridges_: list[str]
@@ -187,27 +191,40 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         """
         is_auto = isinstance(self.n_components, str) and self.n_components == "auto"
         if not is_auto:
-            check_scalar(self.n_components, "n_components", Integral, min_val=1)
+            check_scalar(
+                self.n_components,
+                "n_components",
+                Integral,
+                min_val=1,
+                max_val=_MAX_TOPICS,
+            )
         check_scalar(self.verbose, "verbose", Integral, min_val=0)
         bridges = as_bridges(self.bridge, self.n_jobs)
         pruning = Pruning(self.min_df, self.max_df, self.stop_words)
         _rows.check_language_column(X, self.language_column)
-        if isinstance(rows := self._rows(X), _rows.Rows):
+        reader = None
+        corpus = rows = self._rows(X)
+        if isinstance(rows, _rows.Rows):
             say("reading languages", self.verbose)
             served = served_languages(bridges)
-            kept, languages = _rows.choose_languages(rows, *served, pruning.has_words)
-            _rows.warn_of_skipped(rows, languages, kept)
-            corpus = rows.as_corpus(languages, kept)[kept]
-        else:
-            corpus = rows
-        texts = {k: list(filter(None, check_texts(v, k))) for k, v in corpus.items()}
+            reader, kept, read = _rows.Reader.learn(rows, *served, pruning.has_words)
+            _rows.warn_of_skipped(read, kept)
+            corpus = read.as_corpus(kept)[kept]
+        corpus, seen = for_training(corpus, _NOTHING)
+        texts = {name: list(filter(None, part)) for name, part in corpus.items()}
         lexicon, used = link_languages(
             bridges, texts, self.target_language, self.verbose
         )
 
         say("counting words", self.verbose)
-        vectorizer = pruning.vectorizer({k: len(v) for k, v in texts.items()})
+        vectorizer = pruning.vectorizer(texts)
         counts = vectorizer.set_params(n_jobs=self.n_jobs).fit_transform(corpus)
+        n_tokens = sum(part.sum() for _, part in counts.items())
+        if not is_auto and self.n_components > n_tokens:
+            raise ValueError(
+                f"n_components is {self.n_components:,}, but the texts have only "
+                f"{n_tokens:,} words to share among the topics."
+            )
         model = self._make_model(lexicon)
         scores: dict[int, float] = {}
         if is_auto:
@@ -218,10 +235,9 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
 
         self.vectorizer_, self.model_ = vectorizer, model
         self.bridges_, self.topic_count_scores_ = used, scores
-        if isinstance(rows, _rows.Rows):
-            self._last = _Reading(
-                rows.digest(), vectorizer.vocabulary_, languages, counts
-            )
+        self._reader, self._seen = reader, seen
+        if reader is not None:
+            self._last = rows.digest(), read
         self._warn_of_unlinked()
         return self
 
@@ -233,7 +249,8 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         """Update the topics with new texts, and their new words.
 
         The topics keep their numbers, and the languages stay as they were first chosen.
-        On a finder that is not fitted, this is ``fit``.
+        A text that it has learned from before is passed over. On a finder that is not
+        fitted, this is ``fit``.
 
         Parameters
         ----------
@@ -247,9 +264,15 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         """
         if not hasattr(self, "model_"):
             return self.fit(X)
-        corpus, _ = self._read(X)
+        corpus, seen = for_training(self._corpus(X), self._seen)
+        if not any(any(part) for k, part in corpus.items() if k in self.languages_):
+            say("the model has seen all these texts", self.verbose)
+            return self
         say("updating the topics", self.verbose)
-        self.model_.partial_fit(self.vectorizer_.partial_fit(corpus).transform(corpus))
+        counts = self.vectorizer_.partial_fit(corpus).transform(corpus)
+        if any(part.nnz for _, part in counts.items()):
+            self.model_.partial_fit(counts)
+        self._seen = seen
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -377,19 +400,22 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
 
     def _read(self, X: Any) -> tuple[MultilingualCorpus, MultilingualCorpus]:
         """Return X's texts by language, and their counts."""
+        corpus = self._corpus(X)
+        return corpus, self.vectorizer_.transform(corpus)
+
+    def _corpus(self, X: Any) -> MultilingualCorpus:
         kept, rows = self.languages_, self._rows(X)
         if not isinstance(rows, _rows.Rows):
-            return rows, self.vectorizer_.transform(rows)
-        last = getattr(self, "_last", None)
-        is_current = (
-            last is not None and last.vocabulary is self.vectorizer_.vocabulary_
-        )
-        if last is not None and is_current and last.digest == rows.digest():
-            return rows.as_corpus(last.languages, kept), last.counts  # fit has warned
-        languages = row_languages(rows.texts, rows.cells, kept, serves_any=False)
-        _rows.warn_of_skipped(rows, languages, kept)
-        corpus = rows.as_corpus(languages, kept)
-        return corpus, self.vectorizer_.transform(corpus)
+            return rows
+        digest, read = getattr(self, "_last", (None, rows))
+        if self._reader is None:
+            read = rows._replace(cells=RowLanguages(*rows[:2]).among(kept))
+        elif digest == rows.digest():  # and fit has given any warning
+            return rows._replace(texts=read.texts, cells=read.cells).as_corpus(kept)
+        else:
+            read = self._reader.read(rows)
+        _rows.warn_of_skipped(read, kept)
+        return read.as_corpus(kept)
 
     def _make_model(self, lexicon: Lexicon | None) -> Any:
         seed = self.random_state

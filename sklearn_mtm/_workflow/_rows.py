@@ -2,19 +2,20 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import xxhash
 
 from sklearn_mtm._data._corpus import MultilingualCorpus, row_labels
 from sklearn_mtm._data._frames import columns_of
-from sklearn_mtm._data._languages import UNNAMED, language_code
+from sklearn_mtm._data._languages import UNNAMED, named_language
 from sklearn_mtm._data._parts import as_list, is_matrix
-from sklearn_mtm._data._row_languages import language_names, row_languages
+from sklearn_mtm._data._row_languages import RowLanguages, language_names, mislabelled
 from sklearn_mtm._data._table import check_cells, split_texts
-from sklearn_mtm.exceptions import SkippedRowsWarning
+from sklearn_mtm._workflow._repetition import Boilerplate, is_non_answer
+from sklearn_mtm.exceptions import LanguageWarning, SkippedRowsWarning
 from sklearn_mtm.tables import Table
 from sklearn_mtm.tables._names import (
     as_names,
@@ -28,7 +29,8 @@ from sklearn_mtm.tables._names import (
 # Unless a bridge names it, a language needs so many texts. Fewer are mostly slips of
 # the detector, and too few to learn words from.
 _MIN_TEXTS = 10
-_MAX_LANGUAGES = 50
+_MAX_LANGUAGES = 100
+_ROUNDS = 3
 
 
 class Rows(NamedTuple):
@@ -45,8 +47,9 @@ class Rows(NamedTuple):
             digest.update(f"{len(cell)}:{cell}".encode(errors="surrogatepass"))
         return digest.digest()
 
-    def as_corpus(self, languages: list[str], kept: list[str]) -> MultilingualCorpus:
+    def as_corpus(self, kept: list[str]) -> MultilingualCorpus:
         """Return every row. The texts of languages that are not kept are in "und"."""
+        languages = self.cells
         parts = split_texts(
             self.texts, [k if k in kept else UNNAMED for k in languages]
         )
@@ -73,7 +76,7 @@ def read_rows(
         cells = _language_cells(columns, language_column)
     elif columns:
         name = find_name(columns, names[0]) or find_name(columns, "text")
-        if name is None and all(language_code(str(one)) for one in columns):
+        if name is None and all(named_language(str(one)) for one in columns):
             return MultilingualCorpus(X)
         if name is None and len(columns) > 1:
             raise ValueError(
@@ -99,42 +102,99 @@ def check_language_column(X: Any, name: str | None) -> None:
         require_name(columns, name)
 
 
-def choose_languages(
-    rows: Rows,
-    served: list[str],
-    serves_any: bool,
-    has_words: Callable[[str, list[str]], bool],
-) -> tuple[list[str], list[str]]:
-    """Return the languages to model, and each row's as the fitted model will see it."""
-    named = [*served, *map(language_code, language_names(rows.cells, served).values())]
-    names = list(filter(None, dict.fromkeys(named if serves_any else served)))
-    found = row_languages(rows.texts, rows.cells, names, serves_any=serves_any)
-    texts: dict[str, list[str]] = {}
-    for text, language in zip(rows.texts, found, strict=True):
-        if text.strip() and language != UNNAMED:
-            texts.setdefault(language, []).append(text)
-    sizes = Counter({language: len(some) for language, some in texts.items()})
-    least = min(_MIN_TEXTS, max(sizes.values(), default=0)) if serves_any else np.inf
-    kept = sorted(one for one in sizes if one in served or sizes[one] >= least)
-    if not kept:
-        raise ValueError(_nothing_to_model(rows, sizes, served))
-    if len(kept) > _MAX_LANGUAGES:
-        raise ValueError(
-            f"The texts seem to be in {len(kept)} languages, and at most "
-            f"{_MAX_LANGUAGES} can be modelled. If the column of languages holds "
-            "something else, pass `language_column=None`."
+class Reader(NamedTuple):
+    """What a fit has learned of its table, by which any later row is read alike."""
+
+    sizes: dict[str, int]  # the texts of each language, whether it is modelled or not
+    doubted: list[str]  # the languages whose cells were often wrong, and count as gaps
+    boilerplate: Boilerplate
+
+    @classmethod
+    def learn(
+        cls,
+        rows: Rows,
+        served: list[str],
+        serves_any: bool,
+        has_words: Callable[[str, list[str]], bool],
+    ) -> tuple[Self, list[str], Rows]:
+        """Return a reader, the languages to model, and the rows as it reads them."""
+        reader = cls({}, [], Boilerplate.learn(rows.texts))
+        texts = reader._texts(rows)
+        given = language_names(rows.cells, served)
+        reader = reader._replace(doubted=_doubted(texts, map(given.get, rows.cells)))
+        names = [*served, *sorted(set(map(named_language, given.values())) - {""})]
+        resolver = RowLanguages(texts, reader._cells(rows))
+        by_language = _by_language(texts, resolver.as_a_table(names))
+        sizes = Counter({k: len(part) for k, part in by_language.items()})
+        least = min(_MIN_TEXTS, max(sizes.values(), default=0))
+        common = [one for one in sorted(sizes) if sizes[one] >= least]
+        kept = sorted({*(common if serves_any else ()), *sizes.keys() & served})
+        if not kept:
+            raise ValueError(_nothing_to_model(texts, sizes, served))
+        if len(kept) > _MAX_LANGUAGES:
+            raise ValueError(
+                f"The texts seem to be in {len(kept)} languages, and at most "
+                f"{_MAX_LANGUAGES} can be modelled."
+            )
+        kept = [one for one in kept if has_words(one, by_language[one])] or kept
+        weights = {one: sizes[one] for one in sorted({*kept, *common})}
+        for _ in range(_ROUNDS):  # a small language first draws too many short texts
+            found = Counter(resolver.among(weights))
+            weights = {one: max(found[one], 1) for one in weights}
+        languages = resolver.among(weights)
+        kept = sorted(_by_language(texts, languages).keys() & kept)
+        read = rows._replace(texts=texts, cells=languages)
+        return reader._replace(sizes=weights), kept, read
+
+    def read(self, rows: Rows) -> Rows:
+        """Return the rows with their own words alone, and with their languages."""
+        texts = self._texts(rows)
+        languages = RowLanguages(texts, self._cells(rows)).among(self.sizes)
+        return rows._replace(texts=texts, cells=languages)
+
+    def pack(self) -> dict[str, Any]:
+        hashes = [np.array(sorted(one), np.uint64) for one in self.boilerplate]
+        return self._asdict() | {"boilerplate": hashes}
+
+    @classmethod
+    def unpack(cls, fields: dict[str, Any]) -> Self:
+        hashes = Boilerplate(*(set(one.tolist()) for one in fields["boilerplate"]))
+        return cls(**fields | {"boilerplate": hashes})
+
+    def _texts(self, rows: Rows) -> list[str]:
+        stripped = map(self.boilerplate.strip, rows.texts)
+        return ["" if is_non_answer(text) else text for text in stripped]
+
+    def _cells(self, rows: Rows) -> list[str]:
+        is_doubted = {
+            one: named_language(one) in self.doubted for one in set(rows.cells)
+        }
+        return ["" if is_doubted[cell] else cell for cell in rows.cells]
+
+
+def _by_language(texts: list[str], languages: Iterable[Any]) -> dict[str, list[str]]:
+    parts: dict[str, list[str]] = {}
+    for text, language in zip(texts, languages, strict=True):
+        if text.strip() and language not in (UNNAMED, None):
+            parts.setdefault(language, []).append(text)
+    return parts
+
+
+def _doubted(texts: list[str], languages: Iterable[Any]) -> list[str]:
+    wrong = mislabelled(_by_language(texts, languages))
+    for language, other in wrong.items():
+        warnings.warn(
+            f"Many of the texts given as {language!r} are in other languages, such as "
+            f"{other!r}. So the language of each of those rows is detected.",
+            LanguageWarning,
+            stacklevel=4,
         )
-    kept = [one for one in kept if has_words(one, texts[one])] or kept
-    strays = [row for row, language in enumerate(found) if language not in kept]
-    lost, cells = ([column[row] for row in strays] for column in rows[:2])
-    again = row_languages(lost, cells, kept, serves_any=False)
-    for row, language in zip(strays, again, strict=True):
-        found[row] = language
-    return kept, found
+    return sorted(map(named_language, wrong))
 
 
-def warn_of_skipped(rows: Rows, languages: list[str], kept: list[str]) -> None:
+def warn_of_skipped(rows: Rows, kept: list[str]) -> None:
     """Report the texts that are in none of the model's languages, if there are any."""
+    languages = rows.cells
     pairs = enumerate(zip(rows.texts, languages, strict=True))
     if skipped := [i for i, (text, one) in pairs if one not in kept and text.strip()]:
         warnings.warn(
@@ -153,8 +213,8 @@ def _language_cells(columns: Any, wanted: str | None) -> Any:
     return columns.get(find_name(columns, wanted) or find_name(columns, "language"))
 
 
-def _nothing_to_model(rows: Rows, sizes: Counter[str], served: list[str]) -> str:
-    if not any(map(str.strip, rows.texts)):
+def _nothing_to_model(texts: list[str], sizes: Counter[str], served: list[str]) -> str:
+    if not any(map(str.strip, texts)):
         return "All the texts are empty. Name their column with `text_column`."
     if not sizes:
         return "The texts' language could not be told. Give it with `language`."

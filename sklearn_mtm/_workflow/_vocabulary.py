@@ -9,6 +9,8 @@ from sklearn_mtm._text import MultilingualVectorizer
 # From so many texts of a language: min_df and max_df.
 _PRUNING = {0: (1, 1.0), 20: (2, 0.5), 300: (3, 0.25), 20_000: (5, 0.25)}
 _MANY_TEXTS = 300
+# Where a tenth of the texts are this short, a frequent word may be all that they say.
+_SHORT_BYTES = 100
 
 
 class Pruning(NamedTuple):
@@ -18,18 +20,15 @@ class Pruning(NamedTuple):
     max_df: Any
     stop_words: Any
 
-    def vectorizer(self, sizes: dict[str, int]) -> MultilingualVectorizer:
-        """Return a vectorizer for so many texts of each language."""
+    def vectorizer(self, texts: dict[str, list[str]]) -> MultilingualVectorizer:
+        """Return a vectorizer for each language's texts."""
 
         def resolve(value: Any, place: int | None) -> Any:
             if isinstance(value, Mapping):  # which may name a language that is left out
-                value = {one: value[one] for one in sizes if one in value}
+                value = {one: value[one] for one in texts if one in value}
             if place is None or not (isinstance(value, str) and value == "auto"):
                 return value
-            return {
-                language: _PRUNING[max(n for n in _PRUNING if n <= size)][place]
-                for language, size in sizes.items()
-            }
+            return {one: _limits(some)[place] for one, some in texts.items()}
 
         return MultilingualVectorizer(
             min_df=resolve(self.min_df, 0),
@@ -43,7 +42,15 @@ class Pruning(NamedTuple):
             return True
         try:
             with warnings.catch_warnings(action="ignore"):  # the real fit gives them
-                self.vectorizer({language: len(texts)}).fit({language: texts})
+                self.vectorizer({language: texts}).fit({language: texts})
         except ValueError:
             return False
         return True
+
+
+def _limits(texts: list[str]) -> tuple[int, float]:
+    min_df, max_df = _PRUNING[max(n for n in _PRUNING if n <= len(texts))]
+    n_short = sum(
+        len(x[:_SHORT_BYTES].encode(errors="replace")) < _SHORT_BYTES for x in texts
+    )
+    return min_df, 1.0 if 10 * n_short >= len(texts) else max_df

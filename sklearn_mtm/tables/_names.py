@@ -1,5 +1,6 @@
 """Find a table's header and its columns, and name the columns that are added to it."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, count
@@ -10,7 +11,11 @@ from sklearn_mtm.tables._excel import as_text
 HEAD_ROWS = 50  # among which the header is sought
 
 # What people and programs write for a language that they do not know.
-_GAPS = {"", "-", "?", "auto", "n/a", "na", "nan", "none", "null", "und", "unknown"}
+# The codes from "qam" on are those of X, for posts that hold only tags or links.
+_GAP = re.compile(
+    r"[\W\d_]*|#.*|n\W?a\W?|nan|nil|none|null|auto|other|mixed|un|und|unk.*|undef.*"
+    r"|undet.*|zxx|xx+|mul|qam|qct|qht|qme|qst"
+)
 
 
 def name_key(name: Any) -> str:
@@ -95,7 +100,7 @@ def filled(cells: Sequence[Any]) -> list[str]:
 
 def is_gap(language: str) -> bool:
     """Tell whether a cell says only that its row's language is not known."""
-    return language.strip().lower() in _GAPS
+    return _GAP.fullmatch(language.strip().lower()) is not None
 
 
 def show(names: Sequence[Any]) -> str:
