@@ -14,10 +14,10 @@ from sklearn_mtm._encoders import (
 )
 from sklearn_mtm._io._archive import load, save
 from sklearn_mtm._lexicon import Lexicon
-from sklearn_mtm._results import TopicTables, suggest_topic_names
+from sklearn_mtm._results import TopicTables, edit_topics, suggest_topic_names
 from sklearn_mtm._search import CounterpartSearch
 from sklearn_mtm._text import MultilingualVectorizer
-from sklearn_mtm._topics import CILDA, LDA, CorrLDA, SwitchLDA, SymCorrLDA, edit_topics
+from sklearn_mtm._topics import CILDA, LDA, CorrLDA, SwitchLDA, SymCorrLDA
 from sklearn_mtm._workflow import ResultsFolder, TopicFinder
 
 __version__ = "0.1.0"

@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.metrics import adjusted_rand_score
+from test_report import Page, text_of
 
 import sklearn_mtm as mtm
 from sklearn_mtm._cli import main
@@ -185,7 +186,10 @@ def test_text_stays_text_in_both_tables_and_the_page(run):
     formula, markup = '=HYPERLINK("a")', "</script><img src=x>"
     table = ENGLISH.assign(text=f"{formula} {markup} " + ENGLISH.text, label=markup)
     run(table.rename(columns={"id": "@id"}), "-qt 2 -o first")
-    run("texts.csv", shlex.join(["-q", "--model", "first", "--name", "0", formula]))
+    run(
+        "texts.csv",
+        shlex.join(["-q", "--by", "label", "--model", "first", "--name", "0", formula]),
+    )
     for name in ("topics", "documents"):
         with open(f"out/{name}.csv", encoding="utf-8-sig", newline="") as file:
             cells = [cell for row in csv.reader(file) for cell in row]
@@ -201,21 +205,35 @@ def test_half_an_emoji_is_written(run):
     assert read().topic.notna().sum() == len(records)
 
 
-def test_dates_in_a_workbook_reach_the_report(run, monkeypatch):
+def test_dates_in_a_workbook_reach_the_report(run):
     book = openpyxl.Workbook()
     book.active.append(["When", "Text"])
     for row in ENGLISH.itertuples():
         book.active.append([pd.Timestamp(row.date).date(), row.text])
     book.save("texts.xlsx")
-    calls = []
 
-    def write_page(analysis, columns, path, **options):
-        calls.append(({"When": columns["When"]}, options["by"], options["title"]))
-        path.touch()
-
-    monkeypatch.setattr(_folder, "write_page", write_page)
     run("texts.xlsx", "-qt 3 --by when --title Ours")
-    assert calls == [({"When": list(ENGLISH.date)}, ["When"], "Ours")]
+    page = Page(Path("out/report.html"))
+    assert (page.texts("title"), list(page.columns())) == (["Ours"], ["When"])
+    dates = dict(zip(ENGLISH.text, ENGLISH.date, strict=True))
+    for document in page.data["documents"]:
+        assert document["details"][1:] == [f"When: {dates[text_of(document)]}"]
+
+
+def test_topics_are_edited_by_the_names_in_the_table(run, fitted):
+    names = list(read("topics", fitted).topic_name)
+    edits = ["--name", names[1], "Sport", "--merge", *names[2:4], "--drop", names[0]]
+    run(TABLE, shlex.join(["-q", "--model", str(fitted), *edits]))
+    edited, model = mtm.load("out/model.mtm"), mtm.load(fitted / "model.mtm")
+    expected = mtm.edit_topics(model, names={1: "Sport"}, merge=[[2, 3]], drop=[0])
+    assert edited[-1].topic_names_ == ["Sport", None, None, None]
+    assert_allclose(edited.transform(TABLE), expected.transform(TABLE))
+
+
+def test_a_name_that_two_topics_show_is_refused():
+    model = mtm.LDA(5, n_average=1, random_state=0).fit([[1, 0], [0, 1]])
+    with pytest.raises(ValueError, match=r"are all '\(empty\)'. Give a number"):
+        mtm.edit_topics(model, drop=["(empty)"])
 
 
 def test_a_few_texts_are_enough(run):

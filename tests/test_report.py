@@ -94,7 +94,8 @@ def bridged():
 
 @pytest.fixture(scope="module")
 def page(report, bridged):
-    return report(bridged, TABLE, n_words=4, n_documents=2)
+    named = {"by": ["date", "label"], "id_column": "id"}
+    return report(bridged, TABLE, n_words=4, n_documents=2, **named)
 
 
 # What the page shows
@@ -234,8 +235,10 @@ def test_one_language_needs_no_verdict(report):
 
 
 @pytest.mark.parametrize("convert", [pd.DataFrame, pl.DataFrame, dict])
-def test_shares_by_the_columns_that_are_found(report, bridged, convert):
-    found = report(bridged, convert(TABLE.to_dict("list"))).columns()
+def test_shares_by_columns(report, bridged, convert):
+    found = report(
+        bridged, convert(TABLE.to_dict("list")), by=["date", "label"]
+    ).columns()
     assert list(found) == ["date", "label"]
     shares = pd.DataFrame(bridged.transform(TABLE))
     for name, keys in {"date": TABLE["date"].str[:7], "label": TABLE["label"]}.items():
@@ -276,7 +279,8 @@ def test_columns_can_be_kept_out_or_given_apart(report, bridged):
 
 def test_unclear_dates_are_an_error_only_if_asked_for(report, bridged):
     table = TABLE.assign(date=["01/02/2020", "03/04/2020"] * 72)
-    assert "The column “date” is not shown." in report(bridged, table).prose
+    with pytest.warns(UserWarning, match="no trend. Column 'date'"):
+        assert not report(bridged, table).columns()
     with pytest.raises(ValueError, match="day could be first or second"):
         report(bridged, table, by="date")
 
@@ -289,7 +293,7 @@ def test_unclear_dates_are_an_error_only_if_asked_for(report, bridged):
         ({"by": {"a": [1, 2]}}, "has 2 values, but there are 144 documents"),
         ({"period": "decade"}, "period must be"),
         ({"n_words": 0}, "n_words"),
-        ({"n_documents": 0}, "n_documents"),
+        ({"n_documents": -1}, "n_documents"),
     ],
 )
 def test_bad_options_leave_no_file(bridged, tmp_path, options, message):
@@ -315,7 +319,7 @@ def test_a_full_page_shares_its_room_among_the_topics(report, bridged, monkeypat
 def test_words_and_columns_that_do_not_fit_are_named(report, bridged, monkeypatch):
     monkeypatch.setattr(f"{MODULES}._data._WORD_BYTES", 2000)
     monkeypatch.setattr(f"{MODULES}._data._GROUPING_BYTES", 1000)
-    page = report(bridged, TABLE)
+    page = report(bridged, TABLE, by=["date", "label"])
     assert 1 <= (n_words := len(page.topics[0]["words"][0][0])) < 10
     assert f"each list of words stops after {n_words}." in page.prose
     assert list(page.columns()) == ["date"]
@@ -345,7 +349,14 @@ def page_full_of(text, report):
     )
     model = mtm.edit_topics(model, names={0: text})
     words = {text: [text], "zu": ["a", "b"]}  # before the vectorizer's tidying
-    return report(model, X, title=text, by={text: [text, text]}, feature_names=words)
+    return report(
+        model,
+        X,
+        title=text,
+        by={text: [text, text]},
+        feature_names=words,
+        title_column="title",
+    )
 
 
 @pytest.fixture(scope="module")
@@ -384,7 +395,9 @@ def test_users_text_stays_text(report, harmless, parts):
 def test_aligned_documents_with_titles(report):
     texts = load_sample()[["en", "es"]]
     model = fit(mtm.SymCorrLDA(3, max_iter=30), texts)
-    page = report(model, texts, n_words=3, n_documents=2, title="Sample")
+    page = report(
+        model, texts, n_words=3, n_documents=2, title="Sample", title_column="title"
+    )
     assert page.texts("title") == ["Sample"]
     assert "was not measured" in page.prose
     for topic, shares in enumerate(model.transform(texts).T):

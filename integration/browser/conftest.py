@@ -29,7 +29,8 @@ def fit(model, X, **options):
 def sample(path):
     table = pd.read_csv(sample_path("texts.csv"))
     lexicon = mtm.Lexicon.read({one: sample_path(f"{one}.tsv") for one in ("de", "fr")})
-    write_report(fit(mtm.CILDA(6, lexicon=lexicon), table, min_df=2), table, path)
+    model = fit(mtm.CILDA(6, lexicon=lexicon), table, min_df=2)
+    write_report(model, table, path, by=["date", "label"], id_column="id")
 
 
 def unlinked(path):
@@ -52,7 +53,14 @@ def awkward(path):
     )
     model = fit(mtm.CILDA(1), X, tokenizer=lambda whole: [whole], lowercase=False)
     model = mtm.edit_topics(model, names={0: AWKWARD})
-    write_report(model, X, path, title=AWKWARD, by={AWKWARD: [AWKWARD, text]})
+    write_report(
+        model,
+        X,
+        path,
+        title=AWKWARD,
+        by={AWKWARD: [AWKWARD, text]},
+        title_column="title",
+    )
 
 
 def large(path):

@@ -15,6 +15,14 @@ def add_common_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_overwrite(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--overwrite",
+        action="store_true",
+        help="replace files at --output even if they are yours, or were edited",
+    )
+
+
 def add_integer(
     parser: argparse.ArgumentParser, flag: str, default: int, summary: str
 ) -> None:

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from sklearn_mtm import CLESA, BootstrapClassifier, ConceptSpace, DatalessClassifier
 from sklearn_mtm._cli import _bridges
-from sklearn_mtm._cli._arguments import expanded_path
+from sklearn_mtm._cli._arguments import add_overwrite, expanded_path
 from sklearn_mtm._cli._labels import read_labels
 from sklearn_mtm._cli._tally import Tally
 from sklearn_mtm._cli._texts import add_text_arguments, reading
@@ -46,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=expanded_path,
         help="a .csv, .tsv, .xlsx or .jsonl file (default: print the results)",
     )
+    add_overwrite(parser)
     add("--label-language", default="en", help="that of the descriptions (default: en)")
     add(
         "--other",
@@ -64,7 +65,9 @@ def run(options: argparse.Namespace) -> None:
     _check_arguments(options)
     inputs = [options.texts, options.labels, *_bridges.dictionary_files(options)]
     tally = Tally()
-    with table_writer(options.output, inputs=inputs) as write:
+    with table_writer(
+        options.output, inputs=inputs, overwrite=options.overwrite
+    ) as write:
         classifier = _classifier(options)
         if options.bootstrap:
             sample = _sample(_batches(options, "sampling"))

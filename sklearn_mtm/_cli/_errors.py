@@ -27,6 +27,7 @@ _FLAGS = {
     "`language`": "--language",
     "`language_column=None`": '--language-column ""',
     "`languages=['en']`": "--languages en",
+    "`overwrite=True`": "--overwrite",
     "`quoting=False`": "--no-quoting",
     "`sheet`": "--sheet",
     "`target_language`": "--dictionary-target",
@@ -65,22 +66,6 @@ def reporting_warnings() -> Iterator[None]:
         yield
 
 
-@contextmanager
-def noting_warnings() -> Iterator[list[str]]:
-    """Yield a list that gathers the distinct warnings, which are still shown."""
-    notes: list[str] = []
-    show = warnings.showwarning
-
-    def note(message: Warning | str, *details: Any, **more: Any) -> None:
-        if isinstance(message, UserWarning) and with_flags(message) not in notes:
-            notes.append(with_flags(message))
-        show(message, *details, **more)
-
-    with warnings.catch_warnings():
-        warnings.showwarning = note
-        yield notes
-
-
 def discard_standard_output() -> None:
     """Keep Python's last flush from failing on a closed pipe, as after ``| head``."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -90,10 +75,10 @@ def describe_error(error: Exception, output: Path | None) -> str:
     """Return one line that names the cause, and the file if one is known."""
     message = with_flags(error) or type(error).__name__
     if isinstance(error, OSError) and error.filename:
-        message = f"{error.filename}: {error.strerror}"
+        message = f"{error.filename2 or error.filename}: {error.strerror}"
     elif type(error) is OSError and output:  # a failed write names no file
         message = (
             f"{error.strerror or message}, while making {output}. Is its disk or the "
             "temporary folder's full?"
         )
-    return " ".join(message.splitlines())
+    return " ".join([*message.splitlines(), *getattr(error, "__notes__", ())])

@@ -1,6 +1,7 @@
 """The ``topics`` command: from a file of texts to a report, two tables and a model."""
 
 import argparse
+import shlex
 import warnings
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from sklearn_mtm import (
     load,
 )
 from sklearn_mtm._cli import _bridges
-from sklearn_mtm._cli._errors import noting_warnings, report
+from sklearn_mtm._cli._errors import report
 from sklearn_mtm._cli._tally import Tally
 from sklearn_mtm._cli._texts import reading
 from sklearn_mtm._cli._topics_flags import add_arguments as add_arguments
@@ -32,16 +33,21 @@ def run(options: argparse.Namespace) -> None:
     saved = options.model
     if saved is not None and saved.is_dir():
         saved /= "model.mtm"
+    finder = _new_finder(options, space) if saved is None else _open(saved, options)
     folder = ResultsFolder(
         options.output,
         table,
+        finder=finder,
+        overwrite=options.overwrite,
         title=options.title,
         by=options.by,
+        title_column=options.title_column,
+        id_column=options.id_column,
+        excerpts=not options.no_excerpts,
         all_shares=options.all_shares,
         space=space,
         inputs=[*_bridges.dictionary_files(options), *filter(None, [saved])],
     )
-    finder = _new_finder(options, space) if saved is None else _open(saved, options)
     column = options.language_column
     finder.set_params(
         text_column=options.text_column,
@@ -50,7 +56,7 @@ def run(options: argparse.Namespace) -> None:
         n_jobs=options.jobs,
         verbose=int(not options.quiet),
     )
-    with noting_warnings() as notes:
+    with warnings.catch_warnings():
         warnings.simplefilter("ignore", SkippedRowsWarning)  # the tally gives the lines
         if saved is None or options.update:
             finder.partial_fit(table)
@@ -59,10 +65,15 @@ def run(options: argparse.Namespace) -> None:
         tally.add(table, rows["topic"], rows["language"], rows["status"])
         tally.warn()
         tally.require_any()
-    folder.write(tables, notes)
+    contents = folder.write(tables)
     if not options.quiet:
         report(tables.summary())
         report(f"wrote the report, two tables and the model in {options.output}")
+        for name, content in contents.items():
+            report(f"{name}: {content}")
+        if options.by is None and (columns := folder.suggest_columns()):
+            names = shlex.join(columns)
+            report(f"the report could also show topics by these columns: --by {names}")
 
 
 def _new_finder(options: argparse.Namespace, space: ConceptSpace | None) -> TopicFinder:

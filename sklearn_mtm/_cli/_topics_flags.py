@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable
 
-from sklearn_mtm._cli._arguments import expanded_path
+from sklearn_mtm._cli._arguments import add_overwrite, expanded_path
 from sklearn_mtm._cli._bridges import add_bridge_arguments
 from sklearn_mtm._cli._texts import add_text_arguments
 
@@ -36,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FOLDER",
         help="where to write report.html, topics.csv, documents.csv and model.mtm",
     )
+    add_overwrite(parser)
     add_bridge_arguments(parser).add_argument(
         "--space",
         type=expanded_path,
@@ -92,14 +93,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--drop", nargs="+", action="extend", metavar="TOPIC", help="leave topics out")
 
     add = parser.add_argument_group("the results").add_argument
-    add("--title", help="the report's (default: from the file's name)")
+    add("--title", default="Topics", help="the report's (default: %(default)s)")
     add(
         "--by",
-        nargs="+",
+        nargs="*",
         action="extend",
         metavar="COLUMN",
-        help="what to show topics by (default: columns of dates or of few values)",
+        help="what the report shows topics by (default: only the texts' date)",
     )
+    add("--title-column", metavar="COLUMN", help="show these titles above the excerpts")
+    add("--id-column", metavar="COLUMN", help="show these ids above the excerpts")
+    add("--no-excerpts", action="store_true", help="quote no text in the report")
     add(
         "--all-shares",
         action="store_true",

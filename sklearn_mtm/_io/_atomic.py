@@ -5,7 +5,8 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+import stat
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
@@ -50,7 +51,10 @@ def scratch_path(parent: Path, prefix: str) -> Iterator[Path]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a hidden path for a new file or folder, and then put that at ``path``."""
+    """Yield a hidden path for a new file or folder, and then put that at ``path``.
+
+    It gets the permissions of what it replaces.
+    """
     previous = path.with_name(f".{path.name}.previous")
     swap_lock = path.with_name(f".{path.name}.lock")
     if previous.exists():  # a process was killed while it swapped two folders
@@ -61,13 +65,14 @@ def replacing(path: Path) -> Iterator[Path]:
         for written in partial.iterdir() if partial.is_dir() else [partial]:
             with open(written, "rb+") as file:
                 os.fsync(file.fileno())
+            _keep_permissions(path / written.relative_to(partial), written)
         if not partial.is_dir():
             os.replace(partial, path)
             return
         with locked(swap_lock):  # no portable call replaces a folder in one step
             try:
                 if path.exists():
-                    shutil.copymode(path, partial)
+                    _keep_permissions(path, partial)
                     path.rename(previous)
                 partial.rename(path)
             finally:
@@ -77,7 +82,12 @@ def replacing(path: Path) -> Iterator[Path]:
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """Yield an open file that replaces ``path`` once it is safely on disk."""
-    with replacing(path) as partial, open(partial, "xb") as file:
+    # While it is written, it is no more open to others than the file that it replaces.
+    mode = stat.S_IMODE(path.stat().st_mode) | 0o600 if path.is_file() else 0o666
+    with (
+        replacing(path) as partial,
+        open(partial, "xb", opener=lambda *how: os.open(*how, mode)) as file,
+    ):
         yield file
 
 
@@ -90,6 +100,27 @@ def atomic_write_by_name(path: Path) -> Iterator[Any]:
                 yield zipped
         else:
             yield file
+
+
+def replace_together(source: Path, target: Path, names: Sequence[str]) -> None:
+    """Move files from one folder into another: all of them, or else none."""
+    with scratch_path(target, ".previous.") as previous:
+        previous.mkdir(0o700)
+        for name in names:
+            if (target / name).exists():
+                _keep_permissions(target / name, source / name)
+                _duplicate(target / name, previous / name)
+        try:
+            for name in names:
+                os.replace(source / name, target / name)
+        except BaseException:
+            for name in [name for name in names if not (source / name).exists()]:
+                _duplicate(target / name, source / name)
+                if (previous / name).exists():
+                    os.replace(previous / name, target / name)
+                else:
+                    (target / name).unlink()
+            raise
 
 
 def check_writable(path: Path) -> None:
@@ -127,6 +158,22 @@ def _finish_swap(path: Path, previous: Path) -> None:
         # It is renamed first, so that half of it can never be put back.
         with scratch_path(path.parent, f".{path.name}.") as discarded:
             previous.rename(discarded)
+
+
+def _keep_permissions(old: Path, new: Path) -> None:
+    if old.exists():
+        if hasattr(os, "chown"):
+            with suppress(OSError):  # the user may not be in the group
+                os.chown(new, -1, old.stat().st_gid)
+        with suppress(PermissionError):  # some file systems have no modes to set
+            shutil.copymode(old, new)
+
+
+def _duplicate(path: Path, twin: Path) -> None:
+    try:
+        os.link(path, twin)
+    except OSError:  # some file systems have no links
+        shutil.copy2(path, twin)
 
 
 def _remove(path: Path) -> None:

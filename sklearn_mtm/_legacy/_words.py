@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from sklearn_mtm._text import _columns
+
 
 def _vectorizer(attributes: dict[str, Any], version: int) -> None:
     if version > 2:
@@ -11,6 +13,13 @@ def _vectorizer(attributes: dict[str, Any], version: int) -> None:
         # Under version 1 of the rules, a word is its own key.
         attributes["keys"] = dict(attributes["vocabulary_"])
         attributes.setdefault("fitted_stop_words", {})
+    if attributes.get("tallies"):  # which held the words themselves
+        attributes["tallies"] = _columns.pack(
+            {
+                language: _columns.hashed(**tally, known=attributes["keys"][language])
+                for language, tally in attributes["tallies"].items()
+            }
+        )
 
 
 def _space(attributes: dict[str, Any], version: int) -> None:

@@ -1,6 +1,7 @@
 """Choosing the words that get a column, in a first fit and batch by batch."""
 
-from collections.abc import Collection
+import hashlib
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,10 +17,23 @@ _MAX_TALLIED = 200_000
 
 
 class Tally(NamedTuple):
-    """What min_df and max_df need to know of a language's earlier documents."""
+    """What min_df and max_df need to know of a language's earlier documents.
+
+    It is saved, and a rare word may be a name or a password, so it holds only hashes.
+    Their salt is the vocabulary's own, so that no table made in advance can undo them.
+    """
 
     n_documents: int
-    left_out: dict[str, int]  # the documents of each key that has no column
+    left_out: dict[str, int]  # by its hash, the documents of each key with no column
+    salt: str = ""  # set when the first key is tallied
+
+
+def hashed(n_documents: int, left_out: dict[str, int], known: Iterable[str]) -> Tally:
+    """Return the tally of some keys, beside a vocabulary with the known ones."""
+    salt = _salt(known)
+    counts = zip(_hashes(left_out, salt), left_out.values(), strict=True)
+    # Sorted, since an alphabetical order would hint at the words.
+    return _bounded(Tally(n_documents, dict(sorted(counts)), salt))
 
 
 def pack(tallies: dict[str, Tally]) -> dict[str, Any]:
@@ -67,7 +81,7 @@ def learn(
         is_tallied = (frequency > most) | ((frequency < fewest) & tallies_rare)
         left_out = {keys[i]: int(frequency[i]) for i in np.flatnonzero(is_tallied)}
         matrix, keys = matrix[:, kept], [keys[i] for i in kept.tolist()]
-    return matrix, {key: seen[key] for key in keys}, _bounded(n_present, left_out)
+    return matrix, {key: seen[key] for key in keys}, hashed(n_present, left_out, keys)
 
 
 def learn_more(
@@ -82,23 +96,33 @@ def learn_more(
     n_documents = tally.n_documents + _count_present(part)
     room = None if options.max_features is None else options.max_features - len(known)
     if options.vocabulary is not None or (room is not None and room < 1):
-        return {}, Tally(n_documents, tally.left_out)
+        return {}, tally._replace(n_documents=n_documents)
     keyed = by_key(batches, analyzer)
     seen = _vocabulary.commonest_spellings(batches, [keys for _, keys in keyed])
     keys = sorted((key for key in seen if key not in known), key=seen.__getitem__)
     matrix = stack_batches(keyed, numbered(keys))
 
-    left_out = dict(tally.left_out)
+    left_out, salt = dict(tally.left_out), tally.salt or _salt(known)
+    hashes = _hashes(keys, salt)
     frequency = np.bincount(matrix.indices, minlength=len(keys))
-    frequency += np.array([left_out.pop(key, 0) for key in keys], dtype=int)
-    left_out.update(zip(keys, frequency.tolist(), strict=True))
+    frequency += np.array([left_out.pop(one, 0) for one in hashes], dtype=int)
+    left_out.update(sorted(zip(hashes, frequency.tolist(), strict=True)))
     fewest, most = options.frequency_limits(n_documents)
     kept = np.flatnonzero((frequency >= fewest) & (frequency <= most))
     kept = np.sort(kept[np.argsort(-matrix.sum(axis=0)[kept], kind="stable")[:room]])
     new = {keys[i]: seen[keys[i]] for i in kept.tolist()}
-    for key in new:
-        del left_out[key]
-    return new, _bounded(n_documents, left_out)
+    for i in kept.tolist():
+        del left_out[hashes[i]]
+    return new, _bounded(Tally(n_documents, left_out, salt))
+
+
+def _salt(known: Iterable[str]) -> str:
+    return _hashes(["\0".join(known)], "")[0]
+
+
+def _hashes(keys: Iterable[str], salt: str) -> list[str]:
+    salted = ((salt + key).encode(errors="surrogatepass") for key in keys)
+    return [hashlib.blake2b(one, digest_size=8).hexdigest() for one in salted]
 
 
 def _count_present(part: list[Any]) -> int:
@@ -107,9 +131,9 @@ def _count_present(part: list[Any]) -> int:
     )
 
 
-def _bounded(n_documents: int, left_out: dict[str, int]) -> Tally:
+def _bounded(tally: Tally) -> Tally:
     """Forget the rarest keys beyond the limit; of equal ones, those longest unseen."""
-    if len(left_out) > _MAX_TALLIED:
-        keys = sorted(left_out, key=left_out.__getitem__)[-_MAX_TALLIED:]
-        left_out = {key: left_out[key] for key in keys}
-    return Tally(n_documents, left_out)
+    if len(left_out := tally.left_out) <= _MAX_TALLIED:
+        return tally
+    keys = sorted(left_out, key=left_out.__getitem__)[-_MAX_TALLIED:]
+    return tally._replace(left_out={key: left_out[key] for key in keys})

@@ -5,7 +5,7 @@ its parts, and an edited model can still be updated.
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from numbers import Integral
 from typing import Any, NamedTuple, Self
@@ -17,6 +17,8 @@ from sklearn_mtm._data._parts import as_list
 from sklearn_mtm._topics.engine._estimate import Estimate
 
 _DROPPED = -1
+
+Find = Callable[[str], list[int]]  # gives the topics that are shown under a name
 
 
 class Edits(NamedTuple):
@@ -51,10 +53,12 @@ class Edits(NamedTuple):
             word_counts=self.apply(estimate.word_counts),
         )
 
-    def followed_by(self, names: Any, merge: Any, drop: Any) -> Self:
+    def followed_by(self, names: Any, merge: Any, drop: Any, find: Find) -> Self:
         """Return these edits with more, which refer to the topics as now shown."""
-        groups = [self._numbers(one, "Each group in merge") for one in _groups(merge)]
-        dropped = self._numbers([] if drop is None else drop, "drop")
+        groups = [
+            self._numbers(one, "Each group in merge", find) for one in _groups(merge)
+        ]
+        dropped = self._numbers([] if drop is None else drop, "drop", find)
         uses = Counter(topic for group in [*groups, dropped] for topic in set(group))
         if repeated := sorted(topic for topic, n in uses.items() if n > 1):
             raise ValueError(
@@ -70,9 +74,11 @@ class Edits(NamedTuple):
             raise ValueError("At least one topic must be kept.")
         moves = np.where(first == _DROPPED, _DROPPED, np.searchsorted(kept, first))
         targets = np.where(self.targets == _DROPPED, _DROPPED, moves[self.targets])
-        return type(self)(targets, self._moved_names(names, moves.tolist()))
+        return type(self)(targets, self._moved_names(names, moves.tolist(), find))
 
-    def _moved_names(self, given: Any, moves: list[int]) -> list[str | None]:
+    def _moved_names(
+        self, given: Any, moves: list[int], find: Find
+    ) -> list[str | None]:
         """A merged topic has its new name, or else the first one among its parts."""
         names: list[str | None] = [None] * (max(moves) + 1)
         for target, name in zip(moves, self.names, strict=True):
@@ -87,7 +93,7 @@ class Edits(NamedTuple):
                     f"The name of topic {key!r} must be some text, or None to remove "
                     f"it; got {name!r}."
                 )
-            target = moves[self._number(key)]
+            target = moves[self._number(key, find)]
             if target != _DROPPED and new.setdefault(target, name) != name:
                 raise ValueError(
                     f"One topic would be named both {new[target]!r} and {name!r}."
@@ -101,21 +107,28 @@ class Edits(NamedTuple):
                 )
         return names
 
-    def _numbers(self, topics: Any, what: str) -> list[int]:
+    def _numbers(self, topics: Any, what: str, find: Find) -> list[int]:
         if isinstance(topics, str | Integral):
             raise ValueError(f"{what} must be a list of topics; got {topics!r}.")
-        return [self._number(topic) for topic in as_list(topics, what)]
+        return [self._number(topic, find) for topic in as_list(topics, what)]
 
-    def _number(self, topic: Any) -> int:
+    def _number(self, topic: Any, find: Find) -> int:
         if isinstance(topic, str) and topic in self.names:
             return self.names.index(topic)
+        if isinstance(topic, str) and (found := find(topic)):
+            if len(found) > 1:
+                raise ValueError(
+                    f"The topics {found} are all {topic!r}. Give a number."
+                )
+            return found[0]
         is_number = isinstance(topic, Integral) and not isinstance(topic, bool)
         if is_number and 0 <= int(topic) < len(self.names):
             return int(topic)
         named = list(filter(None, self.names))
         raise ValueError(
             f"There is no topic {topic!r}. Give a number from 0 to "
-            f"{len(self.names) - 1}" + (f", or one of {named}." if named else ".")
+            f"{len(self.names) - 1}, or a name as the table of topics shows it"
+            + (f", such as one of {named}." if named else ".")
         )
 
 

@@ -1,10 +1,8 @@
 """Let functions that need a topic model take a pipeline or a search that holds one."""
 
-import copy
-from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sklearn_mtm._utils._wrappers import final_step, pipeline_steps, replace_leaves
+from sklearn_mtm._utils._wrappers import pipeline_steps
 
 
 def topic_step(estimator: Any) -> Any:
@@ -21,48 +19,3 @@ def topic_step(estimator: Any) -> Any:
 def fitted_view(estimator: Any) -> Any:
     """Return the ``TopicView`` of a fitted model, which may be inside any wrappers."""
     return topic_step(estimator)._view()
-
-
-def edit_topics(
-    estimator: Any,
-    *,
-    names: Mapping[Any, str | None] | None = None,
-    merge: Sequence[Sequence[int | str]] | None = None,
-    drop: Sequence[int | str] | None = None,
-) -> Any:
-    """Return a copy of a fitted model in which topics are named, merged or dropped.
-
-    Topics are given by their numbers or names in ``estimator``. In the copy, those that
-    remain keep their order and are numbered from 0 again, a merged topic taking the
-    place of its first part. The edits last through ``transform``, ``partial_fit`` and
-    :func:`save`, and end with a new ``fit``. They do not change ``score``.
-
-    Parameters
-    ----------
-    estimator : TopicFinder, topic model, or pipeline that ends in one
-        It is left as it was. Of a fitted search, the best estimator is copied.
-    names : dict, default=None
-        A name for any of the topics, or None to remove one. Name a merged topic
-        through any of its parts.
-    merge : list of lists, default=None
-        Groups of topics. Each becomes one topic, whose share is the sum of theirs.
-    drop : list, default=None
-        Topics to leave out. Their share of a document is not given to other topics,
-        so the rows of ``transform`` then sum to less than one.
-
-    Returns
-    -------
-    edited : topic model or pipeline
-
-    Examples
-    --------
-    >>> from sklearn_mtm import LDA, edit_topics
-    >>> model = LDA(4, random_state=0).fit([[5, 0, 1], [0, 4, 2]])
-    >>> edited = edit_topics(model, names={3: "Sport"}, merge=[[1, 3]], drop=[0])
-    >>> edited.get_feature_names_out().tolist()
-    ['Sport', 'lda1']
-    """
-    edits = fitted_view(estimator).edits.followed_by(names, merge, drop)
-    edited = replace_leaves(estimator, copy.deepcopy)
-    final_step(edited)[0]._edits = edits
-    return edited

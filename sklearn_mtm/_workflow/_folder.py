@@ -2,6 +2,8 @@
 
 import copy
 import os
+import shutil
+import tempfile
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -9,16 +11,21 @@ from pathlib import Path
 from typing import Any
 
 from sklearn_mtm._encoders import ConceptSpace
-from sklearn_mtm._io._archive import save
-from sklearn_mtm._io._atomic import atomic_write, check_output, scratch_path
-from sklearn_mtm._results import TopicTables, group_rows, suggest_topic_names
+from sklearn_mtm._io._archive import load, save
+from sklearn_mtm._io._atomic import (
+    atomic_write,
+    check_output,
+    replace_together,
+    scratch_path,
+)
+from sklearn_mtm._io._outputs import check_ours, mark_as_ours
+from sklearn_mtm._results import TopicTables, suggest_topic_names
 from sklearn_mtm._results._columns import document_columns, topic_columns
 from sklearn_mtm._workflow._finder import TopicFinder
-from sklearn_mtm.display._report import write_page
+from sklearn_mtm.display._report import choose_columns, suggest_columns, write_page
 from sklearn_mtm.tables import Table, table_writer
 from sklearn_mtm.tables._delimited import row_writer
 from sklearn_mtm.tables._excel import as_text
-from sklearn_mtm.tables._names import require_name
 from sklearn_mtm.tables._write import rounded
 
 _NAMES = ("report.html", "topics.csv", "documents.csv", "model.mtm")
@@ -35,10 +42,19 @@ class ResultsFolder:
     path : path-like
     table : Table
         The texts, from :func:`~sklearn_mtm.tables.read_table`.
-    title : str, default=None
-        The report's. By default, it comes from the name of the table's file.
+    finder : TopicFinder, default=None
+        The fitted one whose results will be written, if this is not a new fit. Topics
+        that were named, merged or dropped give way only to others that were.
+    overwrite : bool, default=False
+        Replace those too, and files that are not our own unedited results.
+    title : str, default="Topics"
+        The report's.
     by : list of str, default=None
         As in :func:`~sklearn_mtm.display.write_report`.
+    title_column, id_column : str, default=None
+        Likewise.
+    excerpts : bool, default=True
+        Whether the report quotes each topic's typical texts.
     all_shares : bool, default=False
         Give documents.csv a column for every topic.
     space : ConceptSpace, default=None
@@ -52,8 +68,13 @@ class ResultsFolder:
         path: str | os.PathLike[str],
         table: Table,
         *,
-        title: str | None = None,
+        finder: TopicFinder | None = None,
+        overwrite: bool = False,
+        title: str = "Topics",
         by: Iterable[str] | None = None,
+        title_column: str | None = None,
+        id_column: str | None = None,
+        excerpts: bool = True,
         all_shares: bool = False,
         space: ConceptSpace | None = None,
         inputs: Iterable[Any] = (),
@@ -62,55 +83,89 @@ class ResultsFolder:
             raise TypeError(f"table must come from read_table; got {table!r:.60}.")
         self._path, self._table = Path(path).expanduser(), table
         self._all_shares, self._space = all_shares, space
-        source = table._source.options.path
-        self._title = title or f"Topics in {source.name}"
-        self._by = None if by is None else [require_name(table, name) for name in by]
-        for name in self._by or ():
-            try:
-                group_rows(table[name])
-            except ValueError as error:
-                raise ValueError(f"Column {name!r}: {error}") from None
+        self._overwrite, self._title, self._excerpts = overwrite, title, excerpts
+        self._shown = choose_columns(table, by, title_column, id_column)
         if self._path.exists() and not self._path.is_dir():
             raise ValueError(f"{path} is a file, but the output takes a folder.")
-        inputs = [source, *inputs]
+        inputs = [table._source.options.path, *inputs]
         with _existing(self._path):
             for name in _NAMES:
                 check_output(self._path / name, inputs, "folder")
+        self._check_losses(finder)
 
-    def write(self, tables: TopicTables, notes: Iterable[str] = ()) -> None:
-        """Write the four files. They replace earlier ones only when all are whole.
+    def write(self, tables: TopicTables) -> dict[str, str]:
+        """Write the four files. They replace all the earlier ones, or none.
+
+        If that fails, the new ones are kept in a folder that a note on the error names.
 
         Parameters
         ----------
         tables : TopicTables
             Those of a :class:`TopicFinder` on the table.
-        notes : list of str, default=()
-            Sentences for the report's overview.
+
+        Returns
+        -------
+        contents : dict of str to str
+            What the files disclose of the table, by their names.
         """
-        finder, analysis, table = tables.estimator, tables._analysis, self._table
-        if not isinstance(finder, TopicFinder) or tables.X is not table:
+        finder = tables.estimator
+        if not isinstance(finder, TopicFinder) or tables.X is not self._table:
             raise ValueError("Pass TopicTables(finder, table) of this folder's table.")
         finder._warn_of_unlinked()
         with _existing(self._path), scratch_path(self._path, ".topics.") as scratch:
-            scratch.mkdir()
-            page, topics, documents, model = (scratch / name for name in _NAMES)
-            columns = topic_columns(analysis)
-            first = {name: columns.pop(name) for name in ("topic", "topic_name")}
-            self._write_csv(topics, first | self._suggestions(finder) | columns)
-            with table_writer(documents) as write:
-                write(table, document_columns(analysis, self._all_shares))
-            save(_portable(finder), model)
-            write_page(
-                analysis,
-                table,
-                page,
-                title=self._title,
-                by=self._by,
-                notes=notes,
-                row_names=range(2, len(table.lines) + 2),  # as in documents.csv
+            scratch.mkdir(0o700)
+            try:
+                in_report = self._write_files(tables, scratch)
+                self._check_losses(finder)  # a fit leaves time for an edit
+                replace_together(scratch, self._path, _NAMES)
+            except Exception as error:
+                if kept := _rescue(scratch, self._path.absolute().parent):
+                    error.add_note(f"(The fit is kept in {kept})")
+                raise
+        return {
+            "report.html": in_report,
+            "documents.csv": "It holds every row and column of your table.",
+            "model.mtm": "It holds the vocabulary, with counts of its words.",
+        }
+
+    def suggest_columns(self) -> list[str]:
+        """Return the columns of dates or of few values that the report leaves out."""
+        return suggest_columns(self._table, self._shown)
+
+    def _check_losses(self, finder: TopicFinder | None) -> None:
+        if self._overwrite:
+            return
+        for name in _NAMES:
+            check_ours(self._path / name)
+        model = self._path / "model.mtm"
+        has_model = model.exists() and model.stat().st_size
+        if has_model and not _is_edited(finder) and _is_edited(load(model)):
+            raise FileExistsError(
+                f"The topics in {self._path} were named, merged or dropped, and that "
+                "would be lost. Choose another output, or replace them with "
+                "`overwrite=True`."
             )
-            for name in _NAMES:
-                os.replace(scratch / name, self._path / name)
+
+    def _write_files(self, tables: TopicTables, folder: Path) -> str:
+        finder, analysis = tables.estimator, tables._analysis
+        page, topics, documents, model = paths = [folder / name for name in _NAMES]
+        save(_portable(finder), model)  # first, as the rest can be made from it
+        columns = topic_columns(analysis)
+        first = {name: columns.pop(name) for name in ("topic", "topic_name")}
+        self._write_csv(topics, first | self._suggestions(finder) | columns)
+        with table_writer(documents) as write:
+            write(self._table, document_columns(analysis, self._all_shares))
+        contents = write_page(
+            analysis,
+            self._shown,
+            page,
+            title=self._title,
+            first_row=2,  # as in documents.csv
+            n_documents=5 if self._excerpts else 0,
+        )
+        for path in paths:
+            mark_as_ours(path)
+        return contents
 
     def _write_csv(self, path: Path, columns: dict[str, list[Any]]) -> None:
         with atomic_write(path) as file:
@@ -129,6 +184,25 @@ class ResultsFolder:
             warnings.warn(f"No names are suggested. {error}", stacklevel=1)
             return {}
         return {"suggested_names": [" | ".join(some) for some in names.values()]}
+
+
+def _is_edited(finder: TopicFinder | None) -> bool:
+    if finder is None or not hasattr(finder, "model_"):
+        return False
+    targets, names = finder._view().edits
+    return any(names) or len(names) < len(targets)
+
+
+def _rescue(scratch: Path, parent: Path) -> str | None:
+    """Move a fit's files to a new folder, in ``parent`` or else a temporary one."""
+    for place in (parent, None) if (scratch / "model.mtm").exists() else ():
+        with suppress(OSError):
+            kept = tempfile.mkdtemp(prefix="topics-", dir=place)
+            for name in reversed(_NAMES):
+                if (scratch / name).exists():
+                    shutil.move(scratch / name, kept)
+            return kept
+    return None
 
 
 def _portable(finder: TopicFinder) -> TopicFinder:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from sklearn_mtm._io._atomic import atomic_write_by_name, check_output
+from sklearn_mtm._io._outputs import check_ours, mark_as_ours
 from sklearn_mtm.tables._delimited import plain_suffix, row_writer
 from sklearn_mtm.tables._excel import as_json, as_text, sheet_writer
 from sklearn_mtm.tables._names import free_names, other_names
@@ -23,7 +24,10 @@ _DIGITS = 4
 
 @contextmanager
 def table_writer(
-    path: str | os.PathLike[str] | None, *, inputs: Iterable[Any] = ()
+    path: str | os.PathLike[str] | None,
+    *,
+    inputs: Iterable[Any] = (),
+    overwrite: bool = False,
 ) -> Iterator[Callable[[Table, Mapping[str, Sequence[Any]]], None]]:
     """Write rows as they were read, with results beside them.
 
@@ -37,6 +41,8 @@ def table_writer(
         format nearest to the input's, and so does None, which is standard output.
     inputs : list of path-like, default=()
         Files that must not be replaced.
+    overwrite : bool, default=False
+        Replace any other file. By default, only an unedited result of ours is replaced.
 
     Yields
     ------
@@ -53,6 +59,8 @@ def table_writer(
                 ".xlsx or .jsonl."
             )
         check_output(path, inputs)
+        if not overwrite:
+            check_ours(path)
     with ExitStack() as stack:
         write_row: RowWriter | None = None
 
@@ -63,6 +71,8 @@ def table_writer(
                 write_row(row, list(map(rounded, values)))
 
         yield write
+    if path is not None and write_row is not None:
+        mark_as_ours(path)
 
 
 def rounded(value: Any) -> Any:

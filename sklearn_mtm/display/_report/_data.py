@@ -13,18 +13,18 @@ from sklearn_mtm.display._report._languages import (
     describe_languages,
     topic_warnings,
 )
+from sklearn_mtm.display._report._masking import masked
 from sklearn_mtm.display._report._wording import (
     counted,
     listed,
     n_bytes,
     rounded,
-    shortened,
 )
 
 _FEW = 10  # documents, below which a group's shares are shown as unsure
 _WORD_BYTES, _GROUPING_BYTES = 2_500_000, 2_000_000
 _SAMPLED = 4  # languages
-_NAME = 200  # characters
+_NAME, _WORD = 200, 80  # characters
 
 
 def gather(
@@ -44,7 +44,7 @@ def gather(
     topics = [
         {
             "number": topic,
-            "name": shortened(analysis.names[topic], _NAME),
+            "name": masked(analysis.names[topic], _NAME),
             "size": rounded([analysis.sizes[topic]])[0],
             "nMain": None if analysis.corpus is None else n_main[topic],
             "byLanguage": rounded(analysis.language_shares[topic]),
@@ -123,7 +123,7 @@ def _words(analysis: Analysis, n_words: int) -> tuple[list[Any], list[str]]:
 
 
 def _weighted(words: list[tuple[str, float]]) -> list[tuple[str, float]]:
-    return [(shortened(word), float(f"{weight:.2g}")) for word, weight in words]
+    return [(masked(word, _WORD), float(f"{weight:.2g}")) for word, weight in words]
 
 
 def _gaps(analysis: Analysis) -> list[str]:

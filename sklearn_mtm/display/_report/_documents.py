@@ -3,14 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from sklearn_mtm._data._parts import is_missing
 from sklearn_mtm._results import Analysis
-from sklearn_mtm.display._report._groupings import Grouping
+from sklearn_mtm.display._report._disclosure import Shown
+from sklearn_mtm.display._report._masking import masked
 from sklearn_mtm.display._report._wording import counted, n_bytes, rounded, shortened
 
 _LONG_EXCERPT, _SHORT_EXCERPT, _TITLE = 600, 300, 200  # characters
@@ -18,25 +18,20 @@ _LONG_BYTES = 2000  # about what a document takes with a long excerpt
 _KEY_TOPICS, _KEY_SHARE = 4, 0.05  # the topics whose words are marked in a document
 
 
-@dataclass
-class Rows:
-    """What the page can say of a document besides its text."""
-
-    names: Sequence[Any] | None
-    ids: Sequence[Any] | None
-    titles: Sequence[Any] | None
-    groupings: list[Grouping]
-
-
 def add_documents(
-    analysis: Analysis, rows: Rows, data: dict[str, Any], n_documents: int, budget: int
+    analysis: Analysis,
+    shown: Shown,
+    data: dict[str, Any],
+    first_row: int,
+    n_documents: int,
+    budget: int,
 ) -> str:
     """Add each topic's best documents to the page's data, and say what was included.
 
     They are added in rounds until ``budget`` bytes are spent, so that every topic has
     a document before any has two.
     """
-    if analysis.corpus is None:
+    if analysis.corpus is None or not n_documents:
         return "This page includes no documents."
     wanted = _in_rounds(analysis, data["topics"], n_documents)
     listed_under = defaultdict(set)
@@ -50,7 +45,10 @@ def add_documents(
     for topic, language, row in wanted:
         key, added = (row, language), []
         if key not in places:
-            added = [_describe(analysis, rows, *key, listed_under[key], length)]
+            quoted = _quote(analysis, *key, listed_under[key], length)
+            added = [
+                quoted | _heading(shown, row, analysis.languages[language], first_row)
+            ]
         share = rounded([analysis.shares[row, topic["number"]]])[0]
         entry = [places.get(key, len(documents)), share]
         if (budget := budget - n_bytes([added, entry])) < 0:
@@ -79,7 +77,10 @@ def add_documents(
     if n_included < np.count_nonzero(analysis.is_known):
         summary += " The figures count the other documents too."
     if any(document["pieces"] for document in documents):
-        summary += f" A text is cut after {length} characters."
+        summary += (
+            f" A text is cut after {length} characters, and its email addresses and "
+            "phone numbers are masked."
+        )
     return summary
 
 
@@ -100,44 +101,40 @@ def _in_rounds(
     return [entry for _, entry in sorted(entries, key=lambda pair: pair[0])]
 
 
-def _describe(
-    analysis: Analysis,
-    rows: Rows,
-    row: int,
-    index: int,
-    listed_under: Collection[int],
-    length: int,
+def _quote(
+    analysis: Analysis, row: int, index: int, listed_under: Collection[int], length: int
 ) -> dict[str, Any]:
-    corpus, language = analysis.corpus, analysis.languages[index]
-    assert corpus is not None
+    language = analysis.languages[index]
     shares = analysis.shares[row]
     largest = np.argsort(-shares, kind="stable")[:_KEY_TOPICS].tolist()
     topics = [t for t in largest if shares[t] >= _KEY_SHARE or t in listed_under]
-    text = shortened(analysis.text(row, language), length)
+    text = masked(analysis.text(row, language), length)
     text = re.sub(r"\s*\n\s*", "\n", text)
-    titles = [rows.titles, corpus.titles.get(language), *corpus.titles.values()]
-    name = shortened((corpus.ids if rows.names is None else rows.names)[row])
-    details = [f"Row {name}" if name.isdecimal() else f"Row: {name}"]
-    if identifier := _cell(rows.ids, row):
-        details.append(f"id: {identifier}")
-    details += [
-        f"{shortened(name)}: {shortened(cells[row]).removesuffix(' 00:00:00')}"
-        for name, cells, groups in rows.groupings
-        if groups.labels[groups.codes[row]] is not None
-    ]
     return {
         "language": index,
-        "title": next(filter(None, (_cell(one, row) for one in titles)), ""),
-        "details": details,
         "topics": list(zip(topics, rounded(shares[topics]), strict=True)),
         "pieces": _pieces(analysis, text, language, shares, {*topics, *listed_under}),
     }
 
 
+def _heading(shown: Shown, row: int, language: str, first_row: int) -> dict[str, Any]:
+    titles = [shown.titles.get(language), *shown.titles.values()]
+    title = next(filter(None, (_cell(one, row) for one in titles)), "")
+    details = [
+        f"{shortened(name)}: {shortened(cell).removesuffix(' 00:00:00')}"
+        for name, cells in shown.details.items()
+        if (cell := _cell(cells, row))
+    ]
+    return {
+        "title": masked(title, _TITLE),
+        "details": [f"Row {first_row + row}", *details],
+    }
+
+
 def _cell(cells: Sequence[Any] | None, row: int) -> str:
-    if cells is None or is_missing(cells[row]):
+    if cells is None or is_missing(cell := cells[row]) or cell != cell:  # as NaT is
         return ""
-    return shortened(cells[row], _TITLE)
+    return str(cell).strip()
 
 
 def _pieces(

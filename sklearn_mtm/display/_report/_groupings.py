@@ -1,6 +1,6 @@
-"""Choose the columns that the page shows topics by, and group the documents by them."""
+"""Group the documents by a column, and give each topic's share of each group."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -8,11 +8,7 @@ import numpy as np
 
 from sklearn_mtm._results import Analysis, Groups, group_rows
 from sklearn_mtm.display._report._wording import counted, rounded, shortened
-from sklearn_mtm.tables._names import name_key
 
-# A column is shown unasked if it has few values, which are short and often repeated.
-_FEW_VALUES, _SHORT_VALUE, _ROWS_PER_VALUE = 20, 60, 5
-_MAX_UNASKED = 6
 _MAX_VALUES, _MAX_PERIODS = 30, 400
 _LONG_AXIS, _SHORT_GAP = 150, 3  # periods
 _DAYS = {"day": 1, "week": 7, "month": 30.44, "quarter": 91.31, "year": 365.25}
@@ -20,38 +16,7 @@ _DAYS = {"day": 1, "week": 7, "month": 30.44, "quarter": 91.31, "year": 365.25}
 
 class Grouping(NamedTuple):
     name: str
-    cells: Sequence[Any]
     groups: Groups
-
-
-def named_groupings(
-    columns: Mapping[Any, Sequence[Any]], period: str
-) -> list[Grouping]:
-    """Group the rows by each of the columns."""
-    return [_group(name, cells, period) for name, cells in columns.items()]
-
-
-def found_groupings(
-    analysis: Analysis, columns: Mapping[Any, Sequence[Any]], period: str
-) -> tuple[list[Grouping], list[str]]:
-    """Return groupings by the columns of dates or of few values, and any notes."""
-    found, notes = [], []
-    for name, cells in columns.items():
-        if name_key(name) in ("text", "language"):
-            continue
-        try:
-            groups = group_rows(cells)
-        except ValueError as error:
-            notes.append(f"The column “{name}” is not shown. {error}")
-            continue
-        if _is_worth_showing(groups, analysis.row_languages):
-            is_settled = period == "auto" or not groups.period
-            grouping = Grouping(str(name), cells, groups)
-            found.append(grouping if is_settled else _group(name, cells, period))
-    found.sort(key=lambda grouping: grouping.groups.period is None)
-    if left := ", ".join(f"“{one.name}”" for one in found[_MAX_UNASKED:]):
-        notes.append(f"Trends show {_MAX_UNASKED} columns, and leave out {left}.")
-    return found[:_MAX_UNASKED], notes
 
 
 def describe_grouping(analysis: Analysis, grouping: Grouping) -> dict[str, Any]:
@@ -76,7 +41,7 @@ def describe_grouping(analysis: Analysis, grouping: Grouping) -> dict[str, Any]:
     }
 
 
-def _group(name: Any, cells: Sequence[Any], period: str) -> Grouping:
+def group_column(name: Any, cells: Sequence[Any], period: str) -> Grouping:
     try:
         groups = group_rows(cells)
     except ValueError as error:
@@ -88,23 +53,7 @@ def _group(name: Any, cells: Sequence[Any], period: str) -> Grouping:
                 f"Column {name!r} spans {len(groups.labels):,} {period}s, and a chart "
                 f"holds at most {_MAX_PERIODS}. Choose a longer period."
             )
-    return Grouping(str(name), cells, groups)
-
-
-def _is_worth_showing(groups: Groups, languages: Sequence[Any] | None) -> bool:
-    values = [label for label in groups.labels if label is not None]
-    if len(values) < 2 or groups.period:
-        return len(values) > 1
-    repeats_language = languages is not None and (
-        len(set(zip(groups.codes.tolist(), languages, strict=True)))
-        == len(groups.labels)
-        == len(set(languages))
-    )
-    return (
-        len(values) <= min(_FEW_VALUES, len(groups.codes) / _ROWS_PER_VALUE)
-        and all(len(str(value)) <= _SHORT_VALUE for value in values)
-        and not repeats_language
-    )
+    return Grouping(str(name), groups)
 
 
 def _with_few_values(groups: Groups) -> tuple[Groups, str]:

@@ -22,10 +22,6 @@ MATCH_HELP = (
     f"about 0.1, and a topic counts as lined up from {LINES_UP}. Under {FIRMLY}, the "
     "match is loose, so read the words to be sure."
 )
-_BRIDGE = (
-    "with a bridge between the languages, such as a dictionary for each or a "
-    "multilingual neural model"
-)
 
 
 class Verdict(NamedTuple):
@@ -62,8 +58,7 @@ def verdict(analysis: Analysis) -> Verdict | None:
             f"of {listed(rest)}, so one topic may be about sport in one language and "
             "about banks in another.",
             "Read each language's words by themselves, and do not rely on sizes or "
-            "trends that mix languages. To mend this, run the analysis again "
-            f"{_BRIDGE}.",
+            "trends that mix languages.",
         )
     if analysis.shared is None:
         return Verdict(
@@ -72,8 +67,7 @@ def verdict(analysis: Analysis) -> Verdict | None:
             "The measure needs a list of word translations, and the analysis had none. "
             "Topics that were learned from the same documents in several languages "
             "usually do line up.",
-            "Check that a topic's words are about one subject in every language. For a "
-            "figure, run the analysis again with a dictionary for each language.",
+            "Check that a topic's words are about one subject in every language.",
         )
     shares = dict(zip(names.values(), _lined_up(analysis), strict=True))
     if poor := [
@@ -87,8 +81,7 @@ def verdict(analysis: Analysis) -> Verdict | None:
             f"Only {listed(poor)} is in topics whose words match those of the other "
             "languages. The texts may be about different subjects, or the link between "
             "the languages may be too weak.",
-            "Compare languages only in the topics that carry no warning below. To mend "
-            "this, run the analysis again with fewer topics or larger dictionaries.",
+            "Compare languages only in the topics that carry no warning below.",
         )
     n_flagged = sum(bool(tag) for tag, _ in topic_warnings(analysis))
     is_firm, n_loose = analysis.shared & ~analysis.is_loose, analysis.is_loose.sum()

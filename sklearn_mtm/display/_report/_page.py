@@ -4,7 +4,6 @@ import base64
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from numbers import Integral
@@ -12,14 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from sklearn_mtm._io._atomic import atomic_write
-from sklearn_mtm._results import Analysis, group_rows
+from sklearn_mtm._results import Analysis
 from sklearn_mtm._utils._checks import check_scalar
 from sklearn_mtm.display._report import _wording
 from sklearn_mtm.display._report._data import gather
-from sklearn_mtm.display._report._documents import Rows, add_documents
-from sklearn_mtm.display._report._groupings import found_groupings, named_groupings
+from sklearn_mtm.display._report._disclosure import Shown
+from sklearn_mtm.display._report._documents import add_documents
 from sklearn_mtm.display._report._languages import verdict
-from sklearn_mtm.tables._names import find_name, require_name
 
 _MAX_BYTES = 7_000_000  # which stays under 10 MB when a mail program encodes it
 _STYLES = ("page.css", "charts.css")
@@ -36,67 +34,36 @@ _SCRIPTS = [
 
 def write_page(
     analysis: Analysis,
-    columns: Mapping[Any, Sequence[Any]],
+    shown: Shown,
     path: str | os.PathLike[str],
     *,
     title: str,
-    by: Iterable[Any] | None = None,
-    notes: Iterable[str] = (),
-    title_column: Any = None,
-    period: str = "auto",
-    row_names: Sequence[Any] | None = None,
+    first_row: int = 0,
     n_words: int = 10,
     n_documents: int = 5,
-) -> None:
-    """Write the report of an analysis. Other parameters are as in ``write_report``.
+) -> str:
+    """Write the report of an analysis, and return what it says that it holds.
 
-    Parameters
-    ----------
-    columns : dict of sequences
-        The table's columns by name, each with a cell for every document. It may be {}.
-    by : names of columns, or None to find them
-    notes : iterable of str
-        Sentences for the overview, such as warnings.
-    row_names : sequence or None
-        What follows "Row" above each document. By default, the corpus's ids.
+    Rows are numbered from ``first_row``. The rest is as in ``write_report``.
     """
     check_scalar(n_words, "n_words", Integral, min_val=1)
-    check_scalar(n_documents, "n_documents", Integral, min_val=1)
-    group_rows(["2000-01-01"], str(period))  # refuses an unknown period
-    for name, cells in columns.items():
-        if len(cells) != len(analysis.shares):
-            raise ValueError(
-                f"Column {name!r} has {len(cells):,} values, but there are "
-                f"{len(analysis.shares):,} documents."
-            )
-    if title_column is None:
-        title_column = find_name(columns, "title")
-    else:
-        title_column = require_name(columns, title_column)
-    if by is None:
-        others = {name: columns[name] for name in columns if name != title_column}
-        groupings, column_notes = found_groupings(analysis, others, period)
-    else:
-        names = [require_name(columns, name) for name in by]
-        groupings = named_groupings({name: columns[name] for name in names}, period)
-        column_notes = []
-
-    data, data_notes = gather(analysis, groupings, n_words)
+    check_scalar(n_documents, "n_documents", Integral, min_val=0)
+    data, notes = gather(analysis, shown.groupings, n_words)
     context = {
         "title": title,
-        "notes": [*notes, *data_notes, *column_notes],
+        "notes": notes,
         "verdict": verdict(analysis),
         "n_documents": None if analysis.corpus is None else len(analysis.shares),
         "model": type(analysis.view.model).__name__,
     }
-    budget = _MAX_BYTES - len(_render(data, included="", **context)) - 1000
-    titles = None if title_column is None else columns[title_column]
-    ids = columns.get(find_name(columns, "id"))
-    rows = Rows(row_names, ids, titles, groupings)
-    included = add_documents(analysis, rows, data, n_documents, budget)
-    page = _render(data, included=included, **context)
+    empty = _render(data, included="", columns=shown.describe(True), **context)
+    budget = _MAX_BYTES - len(empty) - 1500  # which is for the sentences on documents
+    included = add_documents(analysis, shown, data, first_row, n_documents, budget)
+    columns = shown.describe(bool(data["documents"]))
+    page = _render(data, included=included, columns=columns, **context)
     with atomic_write(Path(path).expanduser()) as file:
         file.write(page)
+    return f"{included} {columns}"
 
 
 @cache
