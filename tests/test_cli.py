@@ -214,7 +214,8 @@ def test_a_kill_half_way_harms_nothing(run, command, moment, output, load):
 
 @posix
 @pytest.mark.parametrize(
-    "command", [ALIGN, BUILD, CLASSIFY + " -o out.jsonl", CLASSIFY + " -o out.xlsx"]
+    "command",
+    [ALIGN, BUILD, CLASSIFY + " --overwrite -o out.jsonl", CLASSIFY + " -o out.xlsx"],
 )
 def test_a_full_disk_harms_nothing(run, command):
     Path("out.jsonl").write_text("earlier")

@@ -283,6 +283,8 @@ def test_unclear_dates_are_an_error_only_if_asked_for(report, bridged):
         assert not report(bridged, table).columns()
     with pytest.raises(ValueError, match="day could be first or second"):
         report(bridged, table, by="date")
+    (column,) = report(bridged, table, date_format="%d/%m/%Y").columns().values()
+    assert column["labels"][0] == "2020-02-01"
 
 
 @pytest.mark.parametrize(

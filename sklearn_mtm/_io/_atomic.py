@@ -86,7 +86,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     mode = stat.S_IMODE(path.stat().st_mode) | 0o600 if path.is_file() else 0o666
     with (
         replacing(path) as partial,
-        open(partial, "xb", opener=lambda *how: os.open(*how, mode)) as file,
+        open(partial, "xb", opener=lambda name, how: os.open(name, how, mode)) as file,
     ):
         yield file
 

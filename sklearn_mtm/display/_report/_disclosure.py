@@ -61,19 +61,22 @@ def choose_columns(
     title_column: Any = None,
     id_column: Any = None,
     period: str = "auto",
+    date_format: str | None = None,
 ) -> Shown:
     """Return the columns that were named. Without ``by``, dates are counted too."""
     group_rows(["2000-01-01"], str(period))  # refuses an unknown period
     asked = [by] if isinstance(by, str) else [] if by is None else by
     names = [require_name(columns, name) for name in asked]
-    groupings = [group_column(name, columns[name], period) for name in names]
+    groupings = [
+        group_column(name, columns[name], period, date_format) for name in names
+    ]
     if id_column is not None:
         names.insert(0, require_name(columns, id_column))
-    titles = {}
+    titles: dict[Any, Sequence[Any]] = {}
     if title_column is not None:
         titles[None] = columns[require_name(columns, title_column)]
     return Shown(
-        _dates(columns, period) if by is None else groupings,
+        _dates(columns, period, date_format) if by is None else groupings,
         {name: columns[name] for name in names},
         titles,
     )
@@ -87,7 +90,7 @@ def suggest_columns(columns: Columns, shown: Shown) -> list[Any]:
         if name_key(name) in taken:
             continue
         with suppress(ValueError), warnings.catch_warnings(action="ignore"):
-            groups = group_rows(columns[name])
+            groups = group_rows(columns[name], name=name)
             values = [str(label) for label in groups.labels if label is not None]
             most = min(_FEW_VALUES, len(groups.codes) / _ROWS_PER_VALUE)
             is_few = len(values) <= most and all(len(x) <= _SHORT_VALUE for x in values)
@@ -96,14 +99,14 @@ def suggest_columns(columns: Columns, shown: Shown) -> list[Any]:
     return found[:_MAX_SUGGESTED]
 
 
-def _dates(columns: Columns, period: str) -> list[Grouping]:
+def _dates(columns: Columns, period: str, date_format: str | None) -> list[Grouping]:
     """Group the rows by the first column that is plainly the texts' date, if any."""
     for name in columns:
         words = " ".join(re.findall(r"[^\s_.:()/-]+", name_key(name)))
         if len(words) > _LONGEST_NAME or not _DATE_NAME.fullmatch(words):
             continue
         try:
-            grouping = group_column(name, columns[name], period)
+            grouping = group_column(name, columns[name], period, date_format)
         except ValueError as error:
             warnings.warn(f"The report shows no trend. {error}", stacklevel=4)
             continue

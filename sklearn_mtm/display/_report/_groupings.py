@@ -8,6 +8,7 @@ import numpy as np
 
 from sklearn_mtm._results import Analysis, Groups, group_rows
 from sklearn_mtm.display._report._wording import counted, rounded, shortened
+from sklearn_mtm.tables._dates import apply_format
 
 _MAX_VALUES, _MAX_PERIODS = 30, 400
 _LONG_AXIS, _SHORT_GAP = 150, 3  # periods
@@ -41,13 +42,17 @@ def describe_grouping(analysis: Analysis, grouping: Grouping) -> dict[str, Any]:
     }
 
 
-def group_column(name: Any, cells: Sequence[Any], period: str) -> Grouping:
+def group_column(
+    name: Any, cells: Sequence[Any], period: str, date_format: str | None
+) -> Grouping:
+    if date_format is not None:
+        cells = apply_format(cells, date_format) or cells
     try:
-        groups = group_rows(cells)
+        groups = group_rows(cells, name=name)
     except ValueError as error:
         raise ValueError(f"Column {name!r}: {error}") from None
     if groups.period and period != "auto":
-        groups = group_rows(cells, period)
+        groups = group_rows(cells, period, name)
         if len(groups.labels) > _MAX_PERIODS:
             raise ValueError(
                 f"Column {name!r} spans {len(groups.labels):,} {period}s, and a chart "

@@ -25,6 +25,7 @@ def write_report(
     title: str = "Topics",
     by: Any = None,
     period: str = "auto",
+    date_format: str | None = None,
     title_column: str | None = None,
     id_column: str | None = None,
 ) -> None:
@@ -60,6 +61,8 @@ def write_report(
         that is plainly the texts' date, such as "date" or "created_at". ``[]`` is none.
     period : {"auto", "day", "week", "month", "quarter", "year"}, default="auto"
         How to group dates, as in ``TopicTables.by``.
+    date_format : str, default=None
+        As there, for dates that could be read in two ways.
     title_column : str, default=None
         The column with the titles to show. "title" names a corpus's own.
     id_column : str, default=None
@@ -83,7 +86,7 @@ def write_report(
                 f"Column {name!r} has {len(columns[name]):,} values, but there are "
                 f"{n_rows:,} documents."
             )
-    shown = choose_columns(columns, by, title_column, id_column, period)
+    shown = choose_columns(columns, by, title_column, id_column, period, date_format)
     write_page(
         analysis,
         shown._replace(titles=titles or shown.titles),
