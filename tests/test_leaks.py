@@ -125,11 +125,9 @@ def test_excerpts_can_be_left_out(tmp_path):
 
 def test_advice_goes_to_the_sender_and_not_into_the_page(tmp_path, capsys):
     dates = [f"0{1 + row % 9}/02/1955" for row in ROWS]
-    languages = ["Dr Zorblat", *TEXTS.language[1:]]
-    topics(TEXTS.assign(date=dates, language=languages), tmp_path)
-    said = capsys.readouterr().err
-    for cell in ("/1955", "Zorblat"):
-        assert cell.lower() in said.lower()
+    for cell, column in [("/1955", dates), ("Zorblat", ["Zorblat", *TABLE.date[1:]])]:
+        topics(TEXTS.assign(date=column), tmp_path)
+        assert cell in capsys.readouterr().err
         assert not holds(tmp_path / "out/report.html", cell)
     page = topics(pd.read_csv(sample_path("texts.csv")), tmp_path)
     assert "do not line up" in page.prose

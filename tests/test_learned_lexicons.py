@@ -272,7 +272,7 @@ def test_progress_is_shown_on_request_and_batches_change_nothing(
         (12, ["en", "ru"], "too little text to check that the encoder", ["ru"]),
     ],
 )
-def test_the_command_and_its_report_say_what_the_model_does_not_know(
+def test_the_command_says_what_the_model_does_not_know(
     n_rows, languages, warning, linked, tmp_path, monkeypatch, capsys
 ):
     monkeypatch.setattr(_bridges, "sentence_encoder", lambda options: Table())
@@ -285,8 +285,8 @@ def test_the_command_and_its_report_say_what_the_model_does_not_know(
 
     shown = capsys.readouterr().err
     assert all("warning: " in line for line in shown.splitlines())
-    for text in (shown, (tmp_path / "report.html").read_text("utf-8")):
-        assert warning in text
-        assert ("a --dictionary for each" in text) == bool(warning)
+    assert warning in shown
+    assert ("a --dictionary for each" in shown) == bool(warning)
+    assert "--dictionary" not in (tmp_path / "report.html").read_text("utf-8")
     lexicon = mtm.load(tmp_path / "model.mtm")[-1].lexicon
     assert getattr(lexicon, "languages", None) == linked

@@ -48,5 +48,4 @@ def test_a_language_that_no_model_knows_is_named(tmp_path):
     columns = {"text": [*ARTICLES["en"], *secret], "language": languages}
     shown = run(tmp_path, columns, "--quiet")
     assert all(line.startswith("sklearn-mtm: warning") for line in shown.splitlines())
-    for text in (shown, (tmp_path / "report.html").read_text("utf-8")):
-        assert "does not seem to know eo" in text
+    assert "does not seem to know eo" in shown
