@@ -10,6 +10,7 @@ Folder in stored/   Commit   Parameters
 words-1             0e690d3
 words-1-format-2    fe22498  {"word_rules": 1}
 words-2             fe22498
+lexicon-2           fe22498
 ==================  =======  =================
 """
 
@@ -85,6 +86,20 @@ OTHERS = {
     "zh-Hant": "這是我的銀行利率",
 }
 LABELS = {"economy": "banka para faiz", "sports": "takım oyuncu gol"}
+ENGLISH = ["team game", "team player game", "bank interest", "money market bank"]
+PAIRS = {
+    "de": [("Bank", "bank"), ("Spiel", "game"), ("Geld", "money:market")],
+    "ja": [("銀行", "bank"), ("試合", "game"), ("場合", "market"), ("者", "player")],
+    "ko": [("은행", "bank"), ("선수", "player"), ("경우", "game")],
+    "zh": [("政府", "team"), ("经济", "money")],
+}
+# Version 3 of the rules reads each of these in another way than version 2.
+TRANSLATED = {
+    "de": ["#GeldSpiel Bank:Spiel Geld", "#Geld_Spiel:Bank Bank"],
+    "ja": ["銀行の場合はありません", "試合の者を教えてください"],
+    "ko": ["은행은 경우 있으며", "선수가 은행을 사용할"],
+    "zh": ["😀政府今天宣布經濟政策", "經濟😀經濟政府"],
+}
 
 
 def make_models(**parameters):
@@ -108,6 +123,42 @@ def make_models(**parameters):
         "own-words": bootstrap(FrozenEstimator(vectors.fit(ARTICLES))),
         "split": vectorizer(tokenizer=str.split).fit(ARTICLES),
     }
+
+
+def make_lexicon_models():
+    """Return the objects that read words through a lexicon."""
+    lexicon = mtm.Lexicon.from_pairs(PAIRS)
+    encoder = mtm.CLESA(mtm.ConceptSpace.build({"en": ENGLISH}), lexicon=lexicon)
+    texts = {"en": ENGLISH, **{name: ARTICLES[name] for name in ("de", "ja")}}
+    topics = mtm.CILDA(2, lexicon=lexicon, max_iter=5, random_state=0)
+    labels = {"money": "bank", "sport": "team"}
+    return {
+        "lexicon": lexicon,
+        "translated": mtm.TranslatedTfidf(lexicon).fit(texts),
+        "clesa": encoder.fit(),
+        "dataless": mtm.DatalessClassifier(encoder, labels).fit(),
+        "topics": make_pipeline(mtm.MultilingualVectorizer(), topics).fit(texts),
+    }
+
+
+def lexicon_answers(name, model):
+    """Return what such an object makes of texts, as a flat list."""
+    if name == "lexicon":
+        found = model.translate("Bank:Spiel", "de")
+        return [len(found), *model.coverage(TRANSLATED).values()]
+    if name == "topics":  # an update links the new words through the lexicon
+        texts = {"en": ENGLISH[:2], **{one: TRANSLATED[one] for one in ("de", "ja")}}
+        counts = model[0].partial_fit(texts).transform(texts)
+        links = model[1].partial_fit(counts)._bridge.links
+        return [float(x) for one in links for x in one.sum(axis=1)]
+    found = []
+    for part in ({language: texts} for language, texts in TRANSLATED.items()):
+        if name == "dataless":
+            found += [x for row in model.explain(part) for _, x in row]
+        else:
+            vectors = model.transform(part).sorted_indices()
+            found += [*vectors.indices.tolist(), *vectors.data.tolist()]
+    return found
 
 
 def answers(model):
@@ -142,6 +193,13 @@ def public_names():
 
 if __name__ == "__main__":
     (folder := Path(sys.argv[1])).mkdir()
+    if folder.name.startswith("lexicon"):
+        models = make_lexicon_models()
+        for name, model in models.items():
+            mtm.save(model, folder / f"{name}.mtm")
+        outputs = {name: lexicon_answers(name, one) for name, one in models.items()}
+        (folder / "outputs.json").write_text(json.dumps(outputs) + "\n")
+        sys.exit()
     parameters = json.loads("".join(sys.argv[2:]) or "{}")
     models = make_models(**parameters)
     outputs = {name: answers(model) for name, model in models.items()}

@@ -11,11 +11,20 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
 from stored_models import STORED
-from stored_words import ARTICLES, QUERIES, answers
+from stored_words import (
+    ARTICLES,
+    QUERIES,
+    answers,
+    lexicon_answers,
+    make_lexicon_models,
+)
 
 import sklearn_mtm as mtm
 from sklearn_mtm._legacy._rules_1 import stop_lists
+from sklearn_mtm._legacy._rules_2 import stop_list
+from sklearn_mtm._text._rules import word_rules
 from sklearn_mtm._text._spans import word_locator
+from sklearn_mtm._text._stop_words import _read_lists
 
 FOLDERS = ["words-1", "words-1-format-2", "words-2"]
 
@@ -102,6 +111,15 @@ def test_an_old_pickle_may_be_what_imports_the_package():
     assert output.split() == [b"CLESA"]
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")  # the texts are few
+@pytest.mark.parametrize("name", outputs("lexicon-2"))
+def test_whatever_holds_a_lexicon_gives_the_answers_that_it_gave(name, tmp_path):
+    expected = pytest.approx(outputs("lexicon-2")[name], abs=1e-5)
+    for model in with_copies(load("lexicon-2", name), tmp_path):
+        assert lexicon_answers(name, model) == expected
+    assert lexicon_answers(name, make_lexicon_models()[name]) != expected
+
+
 def test_words_are_located_by_the_stored_rules():
     locate = word_locator(load("words-1", "vectorizer"), "tr")
     assert locate("<b>FAİZ</b>") == [(1, 2, "b"), (3, 7, "faiz"), (9, 10, "b")]
@@ -125,3 +143,16 @@ def test_version_1_lists_are_the_released_ones():
     assert hashlib.sha256(lists.encode()).hexdigest() == (
         "39c1c67710e27bb98de72cf3c7ad17b5de86ca748bb6795a995c31920d21bf3c"
     )
+
+
+def test_version_2_lists_are_the_released_ones():
+    """If this fails, copy the list that has changed to _legacy/stop_words_2.json."""
+    codes = sorted(_read_lists())
+    lists = repr([sorted(stop_list(code)) for code in codes])
+    assert hashlib.sha256(lists.encode()).hexdigest() == (
+        "c5b9a56d7fed36c8c059811408675061e67ed20eabddd85e53adefc2f1f46830"
+    )
+
+
+def test_version_2_gives_nynorsk_the_lemmas_of_bokmal():
+    assert word_rules(2).analyzer("nn", stemmer="lemma")("gutane") == ["gutane"]

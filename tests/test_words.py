@@ -8,8 +8,9 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 import sklearn_mtm as mtm
 from sklearn_mtm import MultilingualVectorizer as Vectorizer
-from sklearn_mtm._text import _rules, make_analyzer, matching_key
+from sklearn_mtm._text import _rules, _words, make_analyzer, matching_key
 from sklearn_mtm._text._matching import respell
+from sklearn_mtm._text._spans import word_locator
 
 
 def words_of(language, *texts, **options):
@@ -212,7 +213,8 @@ def test_a_vocabulary_entry_that_cannot_be_counted_warns():
 
 def test_fitted_objects_keep_their_stop_words(monkeypatch):
     texts = {"yo": ["ti ologbo", "ti aja"], "en": ["the cat", "the dog"]}
-    monkeypatch.setattr(_rules, "_builtin", lambda code: frozenset())
+    monkeypatch.setattr(_rules, "_builtin", lambda *_: frozenset())
+    monkeypatch.setattr(_rules, "builtin_stop_words", lambda code: frozenset())
     monkeypatch.setattr(_rules, "learn_stop_words", lambda *counts: frozenset(["ti"]))
     saved = pickle.dumps((Vectorizer().fit(texts), mtm.ConceptSpace.build(texts)))
     monkeypatch.undo()
@@ -238,3 +240,90 @@ def test_a_space_matches_other_forms(language, stemmer, article, query, tmp_path
     np.testing.assert_allclose(
         encoder.transform({language: [query]}).toarray(), [[0, 1]]
     )
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "words"),
+    [
+        ("en", "#SaveOurHospitals", "save our hospitals"),
+        ("en", "#save_our_nhs#NHSCrisis #IAmHere", "save our nhs nhs crisis i am here"),
+        ("en", "#COVID19Vaccine #Euro2024Final", "covid19 vaccine euro2024 final"),
+        ("en", "#iPhone #NGOs #B2B YouTube a_b", "iphone ngos b2b youtube a_b"),
+        ("ru", "😀 ＃СпаситеБольницы", "спасите больницы"),
+        ("ar", "#حقوق_طفل", "حقوق طفل"),
+        ("hi", "#किसान_आंदोलन", "किसान आंदोलन"),
+        ("es", "salud:vacunas", "salud vacunas"),
+        ("en", "Update：prices:up 10:30", "update prices up"),
+        ("fi", "EU:ssa terveys:rokote", "eu terveys rokote"),
+        ("sv", "USA:s val:resultat", "usa val resultat"),
+        ("de", "Lehrer:innen Thema:Inflation", "lehrer thema inflation"),
+        ("ja", "ポッドキャスト", "ポッド キャスト"),
+        ("ko", "병원은 병원에서 병원들의 병원입니다", "병원 병원 병원 병원"),
+        ("ko", "책을 물이 설정해줘 사용했습니다", "책 물 설정 사용"),
+        ("ko", "고양이가 고속도로는 민주주의의", "고양이 고속도로 민주주의"),
+        (
+            "ko",
+            "고양이 전문가 국가 마을 우크라이나",
+            "고양이 전문가 국가 마을 우크라이나",
+        ),
+    ],
+)
+def test_joined_words_are_parted_and_found_in_their_places(language, text, words):
+    vectorizer = Vectorizer(stop_words=None).fit({language: [text]})
+    assert vectorizer.build_analyzer(language)(text) == words.split()
+    spans = word_locator(vectorizer, language)(text)
+    assert [word for *_, word in spans] == words.split()
+    assert all(text[i:j].lower().startswith(word) for i, j, word in spans)
+
+
+@given(
+    st.lists(
+        st.sampled_from(["政府今天宣布經濟政策", "醫院需要醫生", "经济"]), min_size=1
+    ),
+    st.text("😀🎉𝄞", min_size=1),
+)
+def test_emoji_do_not_move_the_cuts_in_chinese(clauses, emoji):
+    analyze = make_analyzer("zh")
+    assert analyze(emoji + emoji.join(clauses)) == analyze("，".join(clauses))
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "words"),
+    [
+        ("ja", "会議はありますか。天気を確認してください", "会議 天気 確認"),
+        (
+            "ja",
+            "ごみやおにぎりについてですが、りんごかもしれません",
+            "ごみ おにぎり りんご",
+        ),
+        ("ko", "병원이 있으며 예약을 할 수 있습니다", "병원 예약"),
+        ("ko", "배송이 되지 않았는데 환불해 주세요", "배송 환불"),
+    ],
+)
+def test_endings_and_light_verbs_are_not_words(language, text, words):
+    assert make_analyzer(language)(text) == words.split()
+
+
+@pytest.mark.parametrize("language", ["nn", "nno_Latn", "no-nyn", "nn_NO.UTF-8"])
+def test_nynorsk_has_its_own_lemmas(language):
+    texts = ["skule skulane", "kyrkje kyrkjene"]
+    assert len(words_of(language, *texts, stemmer="lemma")) == 2
+    assert len(words_of("nb", *texts, stemmer="lemma")) == 4
+
+
+@pytest.mark.parametrize("ngram_range", [(1, 1), (1, 2)])
+@pytest.mark.parametrize(
+    "later", [lambda word: word[:4], lambda word: word.removesuffix("s") + "-"]
+)
+def test_saved_stems_outlive_a_change_of_the_stemmer(
+    later, ngram_range, monkeypatch, tmp_path
+):
+    first = {"en": ["universities organs organs", "university universe universes"]}
+    second = {"en": ["organized studies", "studying study"]}
+    model = Vectorizer(stemmer="snowball", ngram_range=ngram_range)
+    mtm.save(model.fit(first).partial_fit(second), tmp_path / "saved")
+    texts = {"en": [*first["en"], *second["en"], "organ"]}  # the last is a new form
+    expected = model.transform(texts)["en"].toarray()
+    monkeypatch.setattr(_words, "snowball", lambda code: later)
+    counts = mtm.load(tmp_path / "saved").transform(texts)["en"]
+    np.testing.assert_array_equal(counts.toarray(), expected)

@@ -11,8 +11,7 @@ from scipy import sparse
 from sklearn_mtm._classify._features import EncodedTexts
 from sklearn_mtm._classify._scales import spread, standard_scores
 from sklearn_mtm._classify._scorer import Group, Scorer
-from sklearn_mtm._text._rules import resolve_stop_words
-from sklearn_mtm._text._words import WordAnalyzer
+from sklearn_mtm._text._rules import word_rules
 from sklearn_mtm._utils._batches import batches
 from sklearn_mtm._utils._checks import check_scalar
 
@@ -66,7 +65,7 @@ def _words(
     scorer: Scorer, texts: list[str], language: str, score: WordScorer
 ) -> Iterator[dict[str, np.ndarray]]:
     """Yield each text's words as they are shown, with their leads for each label."""
-    analyzer = WordAnalyzer(language, stop_words=resolve_stop_words("auto", language))
+    analyzer = word_rules(scorer.word_rules).default_analyzer(language)
     split = [analyzer.spellings(text) for text in texts]
     words = list(dict.fromkeys(chain.from_iterable(split)))
     leads: dict[str, np.ndarray] = {}

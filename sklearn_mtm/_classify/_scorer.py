@@ -15,6 +15,7 @@ from sklearn_mtm._classify._routing import Router, Rows, Texts
 from sklearn_mtm._classify._supervision import Correction
 from sklearn_mtm._data._languages import check_language
 from sklearn_mtm._protocols import Encoder, Request, Vectors, is_nonzero
+from sklearn_mtm._text._rules import RULES
 
 
 class Verdict(NamedTuple):
@@ -40,6 +41,7 @@ class Scorer:
     thresholds: np.ndarray | None = None  # each label's, for yes or no
     rivals: Rivals | None = None
     correction: Correction | None = None
+    word_rules: int = RULES.version  # by which explanations find words
 
     @classmethod
     def describe(

@@ -17,7 +17,6 @@ from sklearn_mtm._data._texts import texts_by_language
 from sklearn_mtm._encoders._base import TextEncoder, unit_sum
 from sklearn_mtm._lexicon import Lexicon, check_lexicon
 from sklearn_mtm._lexicon._spelling import unaccented
-from sklearn_mtm._text import make_analyzer
 from sklearn_mtm._text._counting import count_batch
 from sklearn_mtm._text._stemming import snowball
 
@@ -128,6 +127,7 @@ class TranslatedTfidf(TextEncoder):
         return [self._count(*part) for part in parts.items()]
 
     def _count(self, language: str, texts: list[str]) -> sparse.csr_array:
+        make_analyzer = self.lexicon._rules.default_analyzer
         analyze = make_analyzer(self.lexicon.target)
         stem = snowball(language_code(self.lexicon.target)) or str
 

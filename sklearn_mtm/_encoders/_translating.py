@@ -10,7 +10,6 @@ from sklearn_mtm._encoders.space._index import Index
 from sklearn_mtm._lexicon import How, Lexicon, Matches
 from sklearn_mtm._lexicon._spelling import unaccented
 from sklearn_mtm._text._counting import count_batch
-from sklearn_mtm._text._rules import make_analyzer
 from sklearn_mtm._text._stop_words import builtin_stop_words
 
 # A word's senses weigh their shares to this power, so that several count for more than
@@ -29,7 +28,8 @@ def translated_queries(
     texts: list[str], language: str, lexicon: Lexicon, index: Index
 ) -> sparse.csr_array:
     """Return the texts' weights over the terms of the lexicon's target language."""
-    analyze, phrases = make_analyzer(language), lexicon._phrases(language)
+    analyze = lexicon._rules.default_analyzer(language)
+    phrases = lexicon._phrases(language)
 
     def words_and_phrases(text: str) -> list[str]:
         keys = analyze(text)

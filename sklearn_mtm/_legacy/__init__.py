@@ -5,9 +5,9 @@ A state is converted once, as it is read, so that no other code has to know its 
 
 from typing import Any
 
-from sklearn_mtm._legacy import _matching, _rules_1, _words
+from sklearn_mtm._legacy import _matching, _rules_1, _rules_2, _words
 
-WORD_RULES = {rules.version: rules for rules in [_rules_1.RULES]}
+WORD_RULES = {rules.version: rules for rules in [_rules_1.RULES, _rules_2.RULES]}
 
 
 def migrate(cls: type, attributes: dict[str, Any], version: int) -> None:

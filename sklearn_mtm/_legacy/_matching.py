@@ -42,6 +42,7 @@ def _dataless(attributes: dict[str, Any], version: int) -> None:
             "label_language": attributes["label_language"],
             "exponent": attributes["concept_exponent"],
             "vectors": vectors,
+            "word_rules": 2,
         }
     ]
 

@@ -35,8 +35,14 @@ def _bootstrap(attributes: dict[str, Any], version: int) -> None:
         attributes["_bag"] = {"word_rules": 1, "stop_words": {}, **attributes["_bag"]}
 
 
+def _lexicon(attributes: dict[str, Any], version: int) -> None:
+    if version <= 2:
+        attributes["word_rules"] = 2
+
+
 MIGRATIONS = {
     "BootstrapClassifier": _bootstrap,
     "ConceptSpace": _space,
+    "Lexicon": _lexicon,
     "MultilingualVectorizer": _vectorizer,
 }

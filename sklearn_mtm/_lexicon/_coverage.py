@@ -7,12 +7,7 @@ from typing import TYPE_CHECKING, Any
 from sklearn_mtm._data._corpus import as_corpus
 from sklearn_mtm._data._languages import UNNAMED
 from sklearn_mtm._data._texts import check_texts
-from sklearn_mtm._text._rules import (
-    learn_from_texts,
-    needs_learning,
-    resolve_stop_words,
-)
-from sklearn_mtm._text._words import WordAnalyzer
+from sklearn_mtm._text._rules import learn_from_texts, needs_learning
 from sklearn_mtm.exceptions import LanguageWarning, UnknownTextWarning
 
 if TYPE_CHECKING:
@@ -59,8 +54,8 @@ def _count(
     lexicon: "Lexicon", texts: list[str], language: str
 ) -> tuple[int, Counter[str]]:
     """Return the number of tokens, and the counts of those that find no entry."""
-    analyzer, phrases = WordAnalyzer(language), lexicon._phrases(language)
-    stop_words = resolve_stop_words("auto", language)
+    analyzer, phrases = lexicon._rules.analyzer(language), lexicon._phrases(language)
+    stop_words = lexicon._rules.stop_words("auto", language, "icu")
     if needs_learning("auto", language, "icu"):
         stop_words = learn_from_texts(texts, analyzer)
     counts: Counter[str] = Counter()

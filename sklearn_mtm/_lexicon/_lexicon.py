@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,6 +15,7 @@ from sklearn_mtm._lexicon._from_corpus import learn_pairs
 from sklearn_mtm._lexicon._from_encoder import match_vocabularies
 from sklearn_mtm._lexicon._match import Index, Matches, Phrases
 from sklearn_mtm._lexicon._read import EXACT_HEADER, read_files
+from sklearn_mtm._text._rules import RULES, WordRules, word_rules
 from sklearn_mtm.tables._delimited import write_rows
 
 PathLike = str | os.PathLike[str]
@@ -38,6 +40,7 @@ class Lexicon(Stored):
 
     _stored = (
         Field("_target", "target"),
+        Field("_rules", "word_rules", attrgetter("version"), word_rules),
         Field(
             "_entries",
             "entries",
@@ -49,6 +52,7 @@ class Lexicon(Stored):
     __slots__ = ("_indexes",)
 
     _target: str
+    _rules: WordRules = RULES  # by which it reads its entries, and any text for them
     _entries: dict[str, Entries]
     _indexes: dict[str, Index]
 
@@ -295,7 +299,7 @@ class Lexicon(Stored):
             name = names.setdefault(_code(language), language)
             groups.setdefault(name, []).append(one)
         lexicon = object.__new__(cls)
-        lexicon._target = target
+        lexicon._target, lexicon._rules = target, RULES
         lexicon._entries = {
             name: group[0] if len(group) == 1 else collect(chain(*group))
             for name, group in sorted(groups.items())
@@ -321,7 +325,7 @@ class Lexicon(Stored):
         if not hasattr(self, "_indexes"):
             self._indexes = {}
         if name not in self._indexes:
-            self._indexes[name] = Index(self._entries[name], name)
+            self._indexes[name] = Index(self._entries[name], name, self._rules)
         return self._indexes[name]
 
     def _match(self, language: str, words: Sequence[str]) -> Matches:

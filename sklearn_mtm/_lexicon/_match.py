@@ -15,7 +15,7 @@ from sklearn_mtm._data._languages import language_code
 from sklearn_mtm._lexicon import _spelling
 from sklearn_mtm._lexicon._entries import Entries, normalize_rows
 from sklearn_mtm._lexicon._spelling import omits_marks, unaccented
-from sklearn_mtm._text._rules import resolve_stop_words
+from sklearn_mtm._text._rules import WordRules
 from sklearn_mtm._text._stemming import arabic_forms
 
 # The rows of `Entries.weights` that each spelling leads to.
@@ -82,13 +82,13 @@ class Phrases:
 class Index:
     """One language's entries by their spellings. Each table is built at first need."""
 
-    def __init__(self, entries: Entries, language: str) -> None:
+    def __init__(self, entries: Entries, language: str, rules: WordRules) -> None:
         self._entries, self._code = entries, language_code(language)
         self._is_spaced = self._code not in _spelling.UNSPACED
-        self._key = _spelling.key_maker(language)
+        self._key = _spelling.key_maker(language, rules)
         self._stem = _spelling.stem_maker(language)
         self._keys = list(map(self._key, entries.words))
-        self._stop_keys = set(map(self._key, resolve_stop_words("auto", language)))
+        self._stop_keys = set(map(self._key, rules.stop_words("auto", language, "icu")))
 
     def match(self, words: Sequence[str]) -> Matches:
         found = [self._find(self._key(word)) for word in words]

@@ -6,8 +6,8 @@ from unicodedata import normalize
 
 from sklearn_mtm._data._languages import language_code
 from sklearn_mtm._text._keys import CHINESE
+from sklearn_mtm._text._rules import RULES, WordRules
 from sklearn_mtm._text._stemming import snowball
-from sklearn_mtm._text._words import WordAnalyzer
 
 # Where a text is cut into words depends on the context, so keys leave the cuts out.
 UNSPACED = CHINESE | {"ja", "th", "lo", "km", "my", "bo", "dz"}
@@ -20,9 +20,9 @@ _ONE_WORD = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f])+")
 _KOREAN_VERB = re.compile("(?<=..)[하되]다$|(?<=.)다$")
 
 
-def key_maker(language: str) -> Callable[[str], str]:
+def key_maker(language: str, rules: WordRules = RULES) -> Callable[[str], str]:
     """Return `matching_key` for one language, with no word breaking if none is due."""
-    analyzer = WordAnalyzer(language)
+    analyzer = rules.analyzer(language)
     separator = "" if analyzer.code in UNSPACED else " "
 
     def key(text: str) -> str:

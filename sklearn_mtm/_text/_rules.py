@@ -37,6 +37,11 @@ class WordRules(NamedTuple):
     def version(self) -> int:
         return self.analyzer.version
 
+    def default_analyzer(self, language: str) -> WordAnalyzer:
+        """Return the analyzer that drops a language's built-in stop words."""
+        words = self.stop_words("auto", language, "icu")
+        return self.analyzer(language, stop_words=words)
+
 
 def word_rules(version: int) -> WordRules:
     """Return the rules that a stored object names."""
@@ -67,7 +72,10 @@ def make_analyzer(
 
 
 def resolve_stop_words(
-    stop_words: StopWords, language: str, tokenizer: Tokenizer | None = "icu"
+    stop_words: StopWords,
+    language: str,
+    tokenizer: Tokenizer | None = "icu",
+    lists: Callable[[str], frozenset[str]] = builtin_stop_words,
 ) -> frozenset[str]:
     """Return the words that ``stop_words`` stands for, apart from any to be learned.
 
@@ -77,7 +85,8 @@ def resolve_stop_words(
         return frozenset()
     code = language_code(language)
     if isinstance(stop_words, str):
-        words = _builtin(code if stop_words == "auto" else language_code(stop_words))
+        named = code if stop_words == "auto" else language_code(stop_words)
+        words = _builtin(named, lists)
         is_valid = bool(words) or stop_words == "auto"
     else:
         is_valid = isinstance(stop_words, Collection) and all(
@@ -92,9 +101,9 @@ def resolve_stop_words(
     if not isinstance(stop_words, str):
         words = frozenset(lower(tidy(w), code) for w in stop_words if w != "auto")
         if tokenizer == "icu":
-            _warn_of_split_words(words - _builtin(code), language)
+            _warn_of_split_words(words - _builtin(code, lists), language)
         if _has_auto(stop_words):
-            words |= _builtin(code)
+            words |= _builtin(code, lists)
     if callable(tokenizer):
         words |= _as_tokenized(words, WordAnalyzer(language, tokenizer))
     return words
@@ -111,9 +120,8 @@ RULES = WordRules(
 def needs_learning(stop_words: StopWords, language: str, tokenizer: Any) -> bool:
     """Tell whether "auto" was asked for a language that has no built-in list."""
     code = language_code(language)
-    return bool(
-        tokenizer == "icu" and code and _has_auto(stop_words) and not _builtin(code)
-    )
+    lacks_list = bool(code) and not builtin_stop_words(code)
+    return tokenizer == "icu" and lacks_list and _has_auto(stop_words)
 
 
 def learn_from_texts(texts: Iterable[str], analyzer: WordAnalyzer) -> frozenset[str]:
@@ -135,8 +143,8 @@ def _has_auto(stop_words: StopWords) -> bool:
 
 
 @cache
-def _builtin(code: str) -> frozenset[str]:
-    words = {lower(tidy(word), code) for word in builtin_stop_words(code)}
+def _builtin(code: str, lists: Callable[[str], frozenset[str]]) -> frozenset[str]:
+    words = {lower(tidy(word), code) for word in lists(code)}
     if code == "ar":  # "and" is written as a part of the next word
         words |= {f"و{word}" for word in words if len(word) > 1}
     return frozenset(words)
@@ -153,13 +161,14 @@ def _as_tokenized(words: Iterable[str], analyzer: WordAnalyzer) -> set[str]:
     return forms
 
 
-def _warn_of_split_words(words: Iterable[str], language: str) -> None:
+def _warn_of_split_words(words: frozenset[str], language: str) -> None:
     analyzer = WordAnalyzer(language)
+    dropping = WordAnalyzer(language, stop_words=words)
     split = {
         word: pieces
         for word in sorted(words)
         if (pieces := analyzer.spellings(word)) not in ([], [word])
-        and (len(pieces) > 1 or "'" not in word)  # "it's" is looked up whole
+        and dropping.spellings(word)  # "it's" is looked up whole
     }
     if split:
         warnings.warn(

@@ -4,7 +4,11 @@ import re
 from collections.abc import Callable
 from functools import cache, partial
 
+import langcodes
 import Stemmer
+from xxhash import xxh3_64_intdigest
+
+from sklearn_mtm._data._languages import language_code
 
 _SNOWBALL_CODES = {"bs": "sr", "hr": "sr", "sh": "sr", "cnr": "sr", "ms": "id"}
 _LEMMA_CODES = {"bs": "hbs", "hr": "hbs", "sh": "hbs", "sr": "hbs", "no": "nb"}
@@ -38,6 +42,25 @@ def lemmatizer(code: str) -> Callable[[str], str] | None:
     except ValueError:
         return None
     return lemmatize
+
+
+def lemma_code(language: str) -> str:
+    """Return a language's base code, but "nn" for Nynorsk, which has its own lemmas."""
+    code = language_code(language)
+    if code == "no":
+        tag = re.split("[.@]", language)[0].replace("_", "-")
+        if langcodes.tag_is_valid(tag) and langcodes.get(tag).language == "nn":
+            return "nn"
+    return code
+
+
+def word_digest(word: str) -> int:
+    """Return a number that stands for a word in a file, which must not show it."""
+    return xxh3_64_intdigest(word.encode(errors="surrogatepass"))
+
+
+def stem_digest(stem: str) -> int:
+    return word_digest(f"{stem}\0")
 
 
 def check_stemmer(stemmer: object, code: str, language: str) -> None:

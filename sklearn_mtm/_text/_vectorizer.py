@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from operator import attrgetter
 from typing import Any, Self
@@ -20,6 +21,7 @@ from sklearn_mtm._data._texts import usable_languages
 from sklearn_mtm._io._stored import Field, Stored
 from sklearn_mtm._text import _columns, _rules
 from sklearn_mtm._text._counting import Batch, count_words, stack_batches
+from sklearn_mtm._text._known_stems import moved_stems, seen_stems
 from sklearn_mtm._text._options import Options, check_documents, has_tokens
 from sklearn_mtm._text._rules import RULES, StopWords, word_rules
 from sklearn_mtm._text._words import Tokenizer, WordAnalyzer
@@ -116,12 +118,14 @@ class MultilingualVectorizer(
         Field("_word_rules", "fitted_word_rules", attrgetter("version"), word_rules),
         Field("_stop_words", "fitted_stop_words"),
         Field("_keys", "keys"),
+        Field("_stems", "stems"),
         Field("_tallies", "tallies", pack=_columns.pack, unpack=_columns.unpack),
     )
     vocabulary_: dict[str, dict[str, int]]
     _word_rules: _rules.WordRules = RULES
     _stop_words: dict[str, list[str]]
     _keys: dict[str, dict[str, int]]  # each key's column, in order
+    _stems: Mapping[str, dict[int, str]] = {}
     _tallies: dict[str, _columns.Tally]
 
     def __init__(
@@ -215,7 +219,7 @@ class MultilingualVectorizer(
             return self
         _, analyzers, texts = self._check_fitted_input(X)
         vocabularies, keys = dict(self.vocabulary_), dict(self._keys)
-        tallies = dict(getattr(self, "_tallies", {}))
+        tallies, stems = dict(getattr(self, "_tallies", {})), dict(self._stems)
         for language, batches in self._count(texts, analyzers).items():
             words = vocabularies[language]
             new, tallies[language] = _columns.learn_more(
@@ -233,7 +237,10 @@ class MultilingualVectorizer(
                 )
             vocabularies[language] = _columns.numbered([*words, *new.values()])
             keys[language] = _columns.numbered([*keys[language], *new])
+            seen = seen_stems(batches, analyzers[language], keys[language])
+            stems[language] = stems.get(language, {}) | seen
         self.vocabulary_, self._keys, self._tallies = vocabularies, keys, tallies
+        self._stems = stems
         return self
 
     def transform(self, X: Any) -> MultilingualCorpus:
@@ -350,6 +357,17 @@ class MultilingualVectorizer(
         for language, keys in getattr(self, "_keys", {}).items():
             if len(keys) != len(self.vocabulary_.get(language, ())):
                 raise ValueError(f"The keys and the words of {language!r} differ.")
+            # Parameters that cannot be used are refused when they are needed.
+            with suppress(ImportError, ValueError):
+                self._follow_stemmer(language)
+
+    def _follow_stemmer(self, language: str) -> None:
+        """Lead words to their columns, even if the stemmer has changed since fit."""
+        if Options.of(self, language).stemmer:
+            names = zip(self._keys[language], self.vocabulary_[language], strict=True)
+            moved = moved_stems(dict(names), self._analyzer(language))
+            known = self._stems.get(language, {})
+            self._stems = {**self._stems, language: moved | known}
 
     def _fit(self, X: Any, tallies_rare: bool) -> MultilingualCorpus:
         X, texts = _check_input(X)
@@ -364,11 +382,11 @@ class MultilingualVectorizer(
             for language, words in stop_words.items()
         }
         batches = self._count(texts, analyzers)
-        counts, vocabularies, keys, tallies = {}, {}, {}, {}
+        counts, vocabularies, keys, tallies, stems = {}, {}, {}, {}, {}
         for language, part in list(texts.items()):
             try:
                 counts[language], spellings, tallies[language] = _columns.learn(
-                    batches.pop(language),
+                    batches[language],
                     part,
                     options[language],
                     analyzers[language],
@@ -382,11 +400,14 @@ class MultilingualVectorizer(
                 continue
             vocabularies[language] = _columns.numbered(spellings.values())
             keys[language] = _columns.numbered(spellings)
+            seen = batches.pop(language)
+            stems[language] = seen_stems(seen, analyzers[language], spellings)
         self.languages_ = list(texts)
         self.vocabulary_ = vocabularies
         self._word_rules = RULES
         self._stop_words = {name: sorted(words) for name, words in stop_words.items()}
         self._keys = keys
+        self._stems = stems
         self._tallies = tallies
         return self._as_corpus(counts, X[self.languages_])
 
@@ -395,7 +416,9 @@ class MultilingualVectorizer(
 
     def _analyzer(self, language: str) -> WordAnalyzer:
         options = Options.of(self, language)
-        return options.analyzer(self._word_rules, self.get_stop_words(language))
+        analyzer = options.analyzer(self._word_rules, self.get_stop_words(language))
+        stems = self._stems.get(language)
+        return replace(analyzer, stems=stems) if stems else analyzer
 
     def _find_stop_words(self, options: Options, part: list[Any]) -> frozenset[str]:
         language, given = options.language, options.stop_words

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 from typing import Any, ClassVar
 
-from icu4py.breakers import WordBreaker
-
 from sklearn_mtm import _state
 from sklearn_mtm._data._cleaning import (
     blank_out,
@@ -16,9 +14,18 @@ from sklearn_mtm._data._cleaning import (
     without_surrogates,
 )
 from sklearn_mtm._data._languages import language_code
+from sklearn_mtm._text._breaking import break_words
 from sklearn_mtm._text._cache import _Cache
-from sklearn_mtm._text._keys import CHINESE, key_function, lower, simplify, tidy
-from sklearn_mtm._text._stemming import check_stemmer, lemmatizer, snowball
+from sklearn_mtm._text._keys import key_function, lower, tidy
+from sklearn_mtm._text._korean import is_hangul, without_ending
+from sklearn_mtm._text._stemming import (
+    check_stemmer,
+    lemma_code,
+    lemmatizer,
+    snowball,
+    stem_digest,
+    word_digest,
+)
 
 Tokenizer = str | Callable[[str], Iterable[str]]
 # A text, or the tokens that the user has cut it into.
@@ -45,7 +52,7 @@ class WordAnalyzer:
     """
 
     # Stored objects hold this. To change how a text is read, see docs/saving.md.
-    version: ClassVar[int] = 2
+    version: ClassVar[int] = 3
 
     language: str
     tokenizer: Tokenizer = "icu"
@@ -56,6 +63,8 @@ class WordAnalyzer:
     ngram_range: tuple[int, int] = (1, 1)
     # What to return in place of some keys.
     names: Mapping[str, str] = field(default_factory=dict, repr=False)
+    # The stems that a vectorizer was fitted with, by digest. See `_known_stems`.
+    stems: Mapping[int, str] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         if not callable(self.tokenizer) and self.tokenizer != "icu":
@@ -99,16 +108,9 @@ class WordAnalyzer:
     def segments(self, text: str) -> Iterable[str]:
         """Cut a text into words and all that lies between them."""
         try:
-            breaker = WordBreaker(text, self.code)
+            return break_words(text, self.code)
         except UnicodeEncodeError:
             return self.segments(without_surrogates(text))
-        if self.code in CHINESE:
-            # ICU's dictionary would cut the two scripts at different places.
-            simplified = simplify(text)
-            if simplified != text and len(simplified) == len(text):
-                spans = WordBreaker(simplified, self.code).segments()
-                return [text[start:stop] for start, stop in spans]
-        return breaker
 
     def blank_out(self, text: str) -> str:
         """Return a text ready for `segments`, with every word in its place."""
@@ -126,7 +128,16 @@ class WordAnalyzer:
             return " ".join(map(self._keys.__getitem__, spelling.split()))
         if self.stemmer is None:
             return self._fold(spelling)
-        if self.stemmer == "lemma" and (lemmatize := lemmatizer(self.code)):
+        if not self.stems:
+            return self.stem(spelling)
+        if known := self.stems.get(word_digest(spelling)):
+            return known
+        stem = self.stem(spelling)
+        return self.stems.get(stem_digest(stem), stem)
+
+    def stem(self, spelling: str) -> str:
+        """Return the key that the installed stemmer gives to one word."""
+        if self.stemmer == "lemma" and (lemmatize := lemmatizer(self._lemma_code)):
             return self._fold(self.spell(lemmatize(spelling)))
         key, stem = self._fold(spelling), snowball(self.code)
         return (stem and stem(key)) or key
@@ -139,6 +150,15 @@ class WordAnalyzer:
     @cached_property
     def code(self) -> str:
         return language_code(self.language)
+
+    @cached_property
+    def strip_ending(self) -> Callable[[str], str] | None:
+        """The function that takes off the particles which are written onto a word."""
+        return without_ending if self.code == "ko" else None
+
+    @cached_property
+    def _lemma_code(self) -> str:
+        return lemma_code(self.language)
 
     @cached_property
     def _fold(self) -> Callable[[str], str]:
@@ -179,8 +199,12 @@ class WordAnalyzer:
         code, lowercase, fold = self.code, self.lowercase, key_function(self.code)
         stop_keys = _stop_keys(self.stop_words, code)
         clitics = re.compile(_CLITICS.get(code, _POSSESSIVE), re.IGNORECASE)
+        strip_ending = self.strip_ending
 
         def clean(segment: str) -> str:
+            if strip_ending and is_hangul(segment):  # it has no other spelling
+                word = segment if segment in stop_keys else strip_ending(segment)
+                return "" if word in stop_keys else word
             word = tidy(segment)
             if not (word.isalpha() and segment.isalpha()):
                 word = word.strip("_\u200c ").lstrip("\u200d")
@@ -191,6 +215,8 @@ class WordAnalyzer:
                 # NFKC spells some symbols, such as the trade mark sign, with letters.
                 if not (any(map(str.isalpha, word)) and any(map(str.isalpha, segment))):
                     return ""
+            if strip_ending and word not in stop_keys:
+                word = strip_ending(word)
             lowered = lower(word, code)
             if fold(lowered) in stop_keys:
                 return ""

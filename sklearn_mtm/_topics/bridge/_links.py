@@ -15,7 +15,6 @@ from scipy.sparse.csgraph import connected_components
 from sklearn_mtm._data._languages import language_code
 from sklearn_mtm._lexicon import Lexicon
 from sklearn_mtm._lexicon._spelling import unaccented
-from sklearn_mtm._text import make_analyzer, matching_key
 from sklearn_mtm._text._stemming import snowball
 from sklearn_mtm._topics._inputs import CorpusStatistics
 from sklearn_mtm.exceptions import AlignmentWarning
@@ -40,15 +39,15 @@ def link_words(
     """
     wanted = [(language, list(map(str, names))) for language, names in words.items()]
     linked, links = _LAST.get(lexicon, (None, None))
-    if linked != wanted:
-        _LAST[lexicon] = wanted, (links := _link_words(lexicon, dict(wanted)))
+    if linked != (task := (lexicon._rules.version, wanted)):
+        _LAST[lexicon] = task, (links := _link_words(lexicon, dict(wanted)))
     return [one.copy() for one in links]
 
 
 def _link_words(
     lexicon: Lexicon, words: dict[str, list[str]]
 ) -> list[sparse.csr_array]:
-    analyze = make_analyzer(lexicon.target)
+    analyze = lexicon._rules.default_analyzer(lexicon.target)
     stem = snowball(language_code(lexicon.target)) or str
 
     def term(key: str) -> str:
@@ -61,10 +60,10 @@ def _link_words(
     rows: list[list[Counter[str]]] = []
     for language, names in words.items():
         matches = lexicon._match(language, names)
-        links = matches.links
+        links, read = matches.links, lexicon._rules.analyzer(language)
         rows.append([])
         for word, name in enumerate(names):
-            key = name.lower() if name.isascii() else matching_key(name, language)
+            key = name.lower() if name.isascii() else " ".join(read(name))
             weights = Counter({term(key or name): 1})
             own = slice(*links.indptr[word : word + 2])
             shares = links.data[own] / links.data[own].max(initial=0)
