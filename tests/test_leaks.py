@@ -14,7 +14,7 @@ from test_report import Page, text_of
 
 import sklearn_mtm as mtm
 from sklearn_mtm._cli import main
-from sklearn_mtm.datasets import sample_path
+from sklearn_mtm.datasets import load_sample, sample_path
 from sklearn_mtm.display import write_report
 from sklearn_mtm.display._report._masking import masked
 
@@ -191,6 +191,17 @@ def test_an_update_saves_no_rare_word_and_still_counts_it(tmp_path):
         earlier = folder / "out/model.mtm"
         assert {x for x in ("zorblat", "frobnitz") if holds(earlier, x)} == known
         assert known <= set(mtm.load(earlier)[0].vocabulary_["en"])
+
+
+@pytest.mark.filterwarnings("ignore::sklearn_mtm.exceptions.AlignmentWarning")
+def test_translations_that_an_encoder_finds_hold_no_rare_word():
+    articles, news = load_sample()[["en", "es"]], load_sample("news")
+    texts = {"text": [*news["en"], *news["es"]], "language": ["en"] * 32 + ["es"] * 32}
+    finder = mtm.TopicFinder(3, bridge=mtm.ConceptSpace.build(articles), random_state=0)
+    vocabulary = finder.fit(texts)[0].vocabulary_
+    words, translations, _ = zip(*finder.lexicon_.to_pairs()["es"], strict=True)
+    assert set(words) <= set(vocabulary["es"])
+    assert set(translations) <= set(vocabulary["en"])
 
 
 def test_the_hash_of_a_rare_word_differs_between_models():

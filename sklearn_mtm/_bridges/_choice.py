@@ -5,7 +5,7 @@ from operator import or_
 from typing import Any
 
 from sklearn_mtm._bridges._encoders import EncoderBridge
-from sklearn_mtm._bridges._protocol import Bridge
+from sklearn_mtm._bridges._protocol import Bridge, Words
 from sklearn_mtm._bridges._words import Dictionaries, Spelling
 from sklearn_mtm._data._row_languages import language_names
 from sklearn_mtm._encoders import CLESA, ConceptSpace, SentenceEncoder
@@ -31,7 +31,11 @@ def served_languages(bridges: list[Bridge]) -> tuple[list[str], bool]:
 
 
 def link_languages(
-    bridges: list[Bridge], texts: dict[str, list[str]], target: str, verbose: int
+    bridges: list[Bridge],
+    texts: dict[str, list[str]],
+    words: Words,
+    target: str,
+    verbose: int,
 ) -> tuple[Lexicon | None, list[str]]:
     """Return one lexicon, if there is anything to link, and the bridges that gave it.
 
@@ -41,7 +45,7 @@ def link_languages(
         return None, []
     target, found = _choose_target(bridges, texts, target), []
     for bridge in bridges:
-        lexicon, complete = bridge.link_words(texts, target, verbose)
+        lexicon, complete = bridge.link_words(texts, words, target, verbose)
         texts = {one: texts[one] for one in texts if one not in complete}
         if lexicon is not None:
             found.append((lexicon, bridge.name))

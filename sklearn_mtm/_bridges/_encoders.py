@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sklearn_mtm._adapters import as_encoder
-from sklearn_mtm._bridges._protocol import Links
+from sklearn_mtm._bridges._protocol import Links, Words
 from sklearn_mtm._lexicon import Lexicon
 from sklearn_mtm._lexicon._from_encoder import Matches, find_matches
 from sklearn_mtm._utils._progress import say
@@ -28,7 +28,7 @@ class EncoderBridge:
         return as_encoder(self.encoder).partners
 
     def link_words(
-        self, texts: dict[str, list[str]], target: str, verbose: int
+        self, texts: dict[str, list[str]], words: Words, target: str, verbose: int
     ) -> Links:
         known = self.languages or list(texts)
         if not (others := [one for one in texts if one in known and one != target]):
@@ -55,7 +55,17 @@ class EncoderBridge:
             if one.pairs and not one.agreement.is_unsound
         }
         self._warn_of_doubts(target, found, usable)
-        pairs = {language: one.pairs for language, one in usable.items()}
+        pairs = {
+            language: kept
+            for language, one in usable.items()
+            if (
+                kept := [
+                    x
+                    for x in one.pairs
+                    if x[0] in words[language] and x[1] in words[target]
+                ]
+            )
+        }
         return Links(Lexicon.from_pairs(pairs, target=target) if pairs else None)
 
     def _warn_of_doubts(

@@ -1,9 +1,11 @@
 """All that may be asked of a bridge."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from sklearn_mtm._lexicon import Lexicon
+
+Words = Mapping[str, Container[str]]  # each language's vocabulary
 
 
 class Links(NamedTuple):
@@ -25,6 +27,9 @@ class Bridge(Protocol):
         """Those that it knows, or None if it will try any."""
 
     def link_words(
-        self, texts: dict[str, list[str]], target: str, verbose: int
+        self, texts: dict[str, list[str]], words: Words, target: str, verbose: int
     ) -> Links:
-        """Translate the words of the texts' other languages into the target."""
+        """Translate the words of the texts' other languages into the target.
+
+        The lexicon is saved, so it must take from the texts none but the ``words``.
+        """

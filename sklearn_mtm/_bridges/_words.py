@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sklearn_mtm._bridges._protocol import Links
+from sklearn_mtm._bridges._protocol import Links, Words
 from sklearn_mtm._lexicon import Lexicon
 from sklearn_mtm._utils._progress import say
 
@@ -17,7 +17,7 @@ class Spelling:
     languages = None
 
     def link_words(
-        self, texts: dict[str, list[str]], target: str, verbose: int
+        self, texts: dict[str, list[str]], words: Words, target: str, verbose: int
     ) -> Links:
         return Links(Lexicon._from_entries([], target))
 
@@ -34,7 +34,7 @@ class Dictionaries:
         return [self.lexicon.target, *self.lexicon.languages]
 
     def link_words(
-        self, texts: dict[str, list[str]], target: str, verbose: int
+        self, texts: dict[str, list[str]], words: Words, target: str, verbose: int
     ) -> Links:
         shares: dict[str, float] = {}
         for language in filter(self.lexicon._name, texts):

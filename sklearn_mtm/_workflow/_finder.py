@@ -212,9 +212,6 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
             corpus = read.as_corpus(kept)[kept]
         corpus, seen = for_training(corpus, _NOTHING)
         texts = {name: list(filter(None, part)) for name, part in corpus.items()}
-        lexicon, used = link_languages(
-            bridges, texts, self.target_language, self.verbose
-        )
 
         say("counting words", self.verbose)
         vectorizer = pruning.vectorizer(texts)
@@ -225,6 +222,9 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
                 f"n_components is {self.n_components:,}, but the texts have only "
                 f"{n_tokens:,} words to share among the topics."
             )
+        lexicon, used = link_languages(
+            bridges, texts, vectorizer.vocabulary_, self.target_language, self.verbose
+        )
         model = self._make_model(lexicon)
         scores: dict[int, float] = {}
         if is_auto:
