@@ -154,6 +154,10 @@ def test_a_contact_is_masked_wherever_the_text_is_cut(contact):
         assert masked(f"連絡は{contact}まで", limit) == f"連絡は{mask}…"
 
 
+def test_an_address_is_masked_after_a_number():
+    assert masked("Room 5 99jane@example.org", 600) == "Room 5 99[email]"
+
+
 def test_other_numbers_are_not_masked():
     text = (
         "On 2024-03-14 12:30 or 14.03.2024, 1,250,000 fans paid 2 500 000 for the "

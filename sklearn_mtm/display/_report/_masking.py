@@ -19,7 +19,7 @@ _AT = r"(?:[@\uff20]|%40|&\#0?64;|&\#x40;|&commat;|\ ?[(\[]at[)\]]\ ?)"
 _GAP = r"(?:[^\S\n]|[\u200e\u200f\u202a-\u202c])"  # or a mark of direction
 _JOINT = r"[./\-\u2010-\u2015\u2212\u30fc\uff0d]"
 _CONTACT = re.compile(
-    rf"""(?P<email>(?=[\w.%+'\-])(?<![a-z\d])(?:(?!%40){_MAILBOX}){{1,64}}+{_AT}
+    rf"""(?P<email>(?=[\w.%+'\-])(?<![a-z])(?:(?!%40){_MAILBOX}){{1,64}}+{_AT}
         {_LABEL}(?:[.\uff0e]{_LABEL})++)
     |(?P<other>(?:19|20)\d\d(?P<a>[-/.])[01]?\d(?P=a)[0-3]?\d(?![-/.]?\d)  # dates
         |[0-3]?\d(?P<b>[-/.])[0-3]?\d(?P=b)(?:19|20)\d\d(?![-/.]?\d)
