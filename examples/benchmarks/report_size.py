@@ -65,8 +65,8 @@ def measure(data, path, patterns, is_split, n_topics):
         warnings.simplefilter("ignore", AlignmentWarning)  # there is no bridge
         pipeline.fit(table[: N_DOCUMENTS // 10])
     start = time.process_time()
-    by = [name for name in table if name not in ("text", "language")]
-    write_report(pipeline, table, path, by=by)
+    by = ["date", "source", "region"]
+    write_report(pipeline, table, path, by=by, title_column="title", id_column="id")
     print(
         f"{path.stem}: {table['language'].nunique()} languages, {n_topics} topics, "
         f"{table['text'].nunique():,} different texts, "
