@@ -4,11 +4,10 @@ import re
 from collections.abc import Callable
 from functools import cache, partial
 
-import langcodes
 import Stemmer
 from xxhash import xxh3_64_intdigest
 
-from sklearn_mtm._data._languages import language_code
+from sklearn_mtm._data._languages import language_code, named_language
 
 _SNOWBALL_CODES = {"bs": "sr", "hr": "sr", "sh": "sr", "cnr": "sr", "ms": "id"}
 _LEMMA_CODES = {"bs": "hbs", "hr": "hbs", "sh": "hbs", "sr": "hbs", "no": "nb"}
@@ -47,11 +46,7 @@ def lemmatizer(code: str) -> Callable[[str], str] | None:
 def lemma_code(language: str) -> str:
     """Return a language's base code, but "nn" for Nynorsk, which has its own lemmas."""
     code = language_code(language)
-    if code == "no":
-        tag = re.split("[.@]", language)[0].replace("_", "-")
-        if langcodes.tag_is_valid(tag) and langcodes.get(tag).language == "nn":
-            return "nn"
-    return code
+    return named_language(language) if code == "no" else code
 
 
 def word_digest(word: str) -> int:
