@@ -105,7 +105,7 @@ class Evidence:
             own = scores[:, kept]
             best, (second, first) = own.argmax(axis=1), np.partition(own, -2).T[-2:]
             gains = np.bincount(best, np.minimum(first - second, _MOST_GAIN), len(kept))
-            gains /= np.bincount(best, minlength=len(kept)) + ballast + 1e-9
+            gains = gains / (np.bincount(best, minlength=len(kept)) + ballast + 1e-9)
             gains[is_fixed[kept]] = np.inf
             if gains.min() >= _LEAST_GAIN:
                 break

@@ -217,7 +217,7 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         vectorizer = pruning.vectorizer(texts)
         counts = vectorizer.set_params(n_jobs=self.n_jobs).fit_transform(corpus)
         n_tokens = sum(part.sum() for _, part in counts.items())
-        if not is_auto and self.n_components > n_tokens:
+        if not is_auto and int(self.n_components) > n_tokens:
             raise ValueError(
                 f"n_components is {self.n_components:,}, but the texts have only "
                 f"{n_tokens:,} words to share among the topics."

@@ -78,7 +78,7 @@ class Boilerplate(NamedTuple):
         tokens = list(_TOKEN.finditer(text))
         shingles = _shingles([token[0] for token in tokens])
         is_common = [False, *map(self.common.__contains__, shingles), False]
-        found = []
+        found: list[tuple[int, int, int, int]] = []
         for first, stop in np.flatnonzero(np.diff(is_common)).reshape(-1, 2).tolist():
             start, end = tokens[first].start(), tokens[stop + _SHINGLE - 2].end()
             is_ending = stop == len(shingles) and shingles[-1] in self.endings

@@ -159,7 +159,7 @@ class Reader(NamedTuple):
     @classmethod
     def unpack(cls, fields: dict[str, Any]) -> Self:
         hashes = Boilerplate(*(set(one.tolist()) for one in fields["boilerplate"]))
-        return cls(**fields | {"boilerplate": hashes})
+        return cls(fields["sizes"], fields["doubted"], hashes)
 
     def _texts(self, rows: Rows) -> list[str]:
         stripped = map(self.boilerplate.strip, rows.texts)
