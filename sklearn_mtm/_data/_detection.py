@@ -104,8 +104,10 @@ class Evidence:
         while len(kept) > 1:
             own = scores[:, kept]
             best, (second, first) = own.argmax(axis=1), np.partition(own, -2).T[-2:]
-            gains = np.bincount(best, np.minimum(first - second, _MOST_GAIN), len(kept))
-            gains = gains / (np.bincount(best, minlength=len(kept)) + ballast + 1e-9)
+            totals = np.bincount(
+                best, np.minimum(first - second, _MOST_GAIN), len(kept)
+            )
+            gains = totals / (np.bincount(best, minlength=len(kept)) + ballast + 1e-9)
             gains[is_fixed[kept]] = np.inf
             if gains.min() >= _LEAST_GAIN:
                 break

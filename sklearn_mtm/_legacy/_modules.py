@@ -31,6 +31,7 @@ _CONTENTS: dict[str, dict[str, Any]] = {
     "_saving": _PUBLIC,
     "_text._analyzer": _ANALYZERS,
     "_text._version_1": _ANALYZERS,
+    "_topics._pipelines": _PUBLIC,
 }
 
 

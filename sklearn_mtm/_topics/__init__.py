@@ -4,9 +4,9 @@ from sklearn_mtm._topics._base import BaseTopicModel
 from sklearn_mtm._topics._checkpoints import check_checkpoints
 from sklearn_mtm._topics._fitting import fit_on_chain
 from sklearn_mtm._topics._models import CILDA, LDA, CorrLDA, SwitchLDA, SymCorrLDA
-from sklearn_mtm._topics._pipelines import fitted_view, topic_step
 from sklearn_mtm._topics._protocol import TopicView
 from sklearn_mtm._topics._view import TopicModelView
+from sklearn_mtm._topics._wrapped import fitted_view, topic_step
 
 __all__ = [
     "CILDA",
