@@ -1,8 +1,17 @@
+import atexit
 import os
+import tempfile
 
 from hypothesis import settings
 
 os.environ["MPLBACKEND"] = "agg"
+
+# No test, doctest or child process downloads a model, or finds one on this machine.
+_NO_MODELS = tempfile.TemporaryDirectory()
+atexit.register(_NO_MODELS.cleanup)
+os.environ["HF_HUB_OFFLINE"] = "1"
+os.environ["HF_HUB_CACHE"] = os.environ["SKLEARN_MTM_MODEL_CACHE"] = _NO_MODELS.name
+os.environ.pop("SKLEARN_MTM_MODELS", None)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=40

@@ -5,8 +5,10 @@ import sys
 
 # psutil is not among them, because joblib imports it wherever it is installed.
 ON_USE = {
+    "ctranslate2",
     "dateparser",
     "filelock",
+    "huggingface_hub",
     "jinja2",
     "liblinear",
     "mwparserfromhell",
@@ -15,7 +17,9 @@ ON_USE = {
     "py3langid",
     "pycld2",
     "requests",
+    "safetensors",
     "sklearn_mtm._legacy",
+    "tokenizers",
     "urllib3",
 }
 
