@@ -42,8 +42,8 @@ class SentenceTransformer:
 
 
 def install(monkeypatch):
-    """Put this module in the library's place, with no model loaded."""
-
+    """Put this module in the library's place for every model, with none loaded."""
+    monkeypatch.setattr(_sentence, "MODELS", {})
     monkeypatch.setitem(sys.modules, "sentence_transformers", sys.modules[__name__])
     monkeypatch.setattr(_sentence, "_models", {})
     SentenceTransformer.loaded.clear()

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import stand_in_neural
+import stand_in_pretrained
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -16,11 +17,19 @@ from stand_in_neural import TOKEN, SentenceTransformer, token_vector
 import sklearn_mtm as mtm
 from sklearn_mtm import SentenceEncoder
 from sklearn_mtm._encoders import _sentence
+from sklearn_mtm._pretrained import LABSE, MINILM, MODELS
 
 
 @pytest.fixture(autouse=True)
 def library(monkeypatch):
     stand_in_neural.install(monkeypatch)
+
+
+@pytest.fixture
+def int8(library, monkeypatch):
+    monkeypatch.setattr(_sentence, "MODELS", MODELS)
+    vectors = dict(zip(["cat", "dog", "query"], np.eye(3), strict=True))
+    return stand_in_pretrained.install(monkeypatch, vectors)
 
 
 def unit(vector):
@@ -124,6 +133,43 @@ def test_a_saved_estimator_refuses_other_weights(tmp_path, monkeypatch):
         assert_array_equal(clone(opened).fit(["rice"]).predict(["a dog"]), ["pets"])
 
 
+@pytest.mark.parametrize(
+    ("parameters", "record"),
+    [
+        ({}, MINILM),
+        ({"revision": MINILM.revision}, MINILM),
+        ({"model": "LaBSE"}, LABSE),
+        ({"model": "another/LaBSE"}, None),
+        ({"revision": "main"}, None),
+        ({"device": "cuda"}, None),
+        ({"backend": "sentence-transformers"}, None),
+    ],
+)
+def test_pytorch_is_used_only_where_it_must_be(int8, parameters, record):
+    SentenceEncoder(**parameters).transform(["cat"])
+    assert [one for one in int8 if int8[one].read] == ([record] if record else [])
+    assert bool(SentenceTransformer.loaded) == (record is None)
+
+
+def test_pieces_and_prompts_without_pytorch(int8):
+    text = "cat " * 123 + "dog " * 41  # 126 tokens, less the prompt and two spare ones
+    (vector,) = SentenceEncoder(prompt="query: ").transform([text])
+    assert int8[MINILM].read == ["query: " + "cat " * 123, "query: " + "dog " * 41]
+    mean = 3 * unit(np.array([123, 0, 1])) + unit(np.array([0, 41, 1]))
+    assert_allclose(vector, unit(mean), atol=1e-6)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_encoder_of_an_earlier_release_keeps_its_library(int8, version):
+    state = SentenceEncoder().__getstate__() | {"version": version}
+    del state["attributes"]["backend"], state["attributes"]["n_jobs"]
+    encoder = SentenceEncoder.__new__(SentenceEncoder)
+    encoder.__setstate__(state)
+    for one in (encoder, clone(encoder), pickle.loads(pickle.dumps(encoder))):
+        assert_allclose(one.transform(["cat"]), [expected("cat")], atol=1e-6)
+    assert_allclose(SentenceEncoder().transform(["cat"]), [[1, 0, 0]])
+
+
 def test_without_the_extra_the_error_gives_the_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     with pytest.raises(ImportError, match=r'pip install "\.\[neural\]"'):
@@ -139,6 +185,8 @@ def test_without_the_extra_the_error_gives_the_command(monkeypatch):
         ({"model": None}, ["a"], "name or folder"),
         ({"model": " "}, ["a"], "blank"),
         ({"model": "./no/such/folder"}, ["a"], "no model folder"),
+        ({"backend": "onnx"}, ["a"], "backend"),
+        ({"n_jobs": 0}, ["a"], "n_jobs"),
         ({"max_pieces": 0}, ["a"], "max_pieces"),
         ({"prompt": "long " * 10}, ["a"], "no room"),
     ],

@@ -3,8 +3,10 @@
 import math
 import os
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import compress
 from numbers import Integral
 from pathlib import Path
@@ -23,12 +25,13 @@ from sklearn_mtm._data._output import IndexedTransformerMixin
 from sklearn_mtm._data._table import table_columns
 from sklearn_mtm._data._texts import check_texts
 from sklearn_mtm._io._stored import Field, Stored
+from sklearn_mtm._pretrained import MINILM, MODELS, Record, open_model
 from sklearn_mtm._protocols import EncoderMixin
 from sklearn_mtm._utils._batches import chunks
 from sklearn_mtm._utils._checks import check_scalar
+from sklearn_mtm._utils._threads import n_threads
 
-DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-
+_BACKENDS = ("auto", "sentence-transformers")
 _BATCH_CHARACTERS = 1_000_000
 _BATCH_TEXTS = 4096
 # With few tokens in a batch, the time goes to fetching the model's weights.
@@ -37,19 +40,23 @@ _SHORT_CHARACTERS, _SHORT_FACTOR = 40, 8
 _SPARE_TOKENS = 2
 # A model is recognised by its vector for this text. Saved files depend on it.
 _PROBE = "Rivers flow to the sea. Les prix montent. 今日は雨です。"
-# How far rounding on other hardware may move that vector.
-_PROBE_TOLERANCE = 0.01
+# How far rounding on other hardware may move that vector, and how far int8 may.
+_PROBE_TOLERANCE, _INT8_TOLERANCE = 0.01, 0.3
 
-_models: dict[tuple[str, str | None, str], "_Model"] = {}
+_models: dict[tuple[str, str | None, str], "_TorchModel"] = {}
 _lock = RLock()  # a tokenizer cannot serve two threads at once
 
 
 class SentenceEncoder(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimator):
     """Describe texts in any language that a pretrained neural model knows.
 
-    It needs the ``neural`` extra. A text that is too long for the model is read in
-    pieces, whose vectors are averaged by length. There is nothing to fit. The model is
-    loaded at the first use, and all encoders in a process share it.
+    The default model, "sentence-transformers/LaBSE" and
+    "sentence-transformers/all-MiniLM-L6-v2" run in 8-bit integers, without PyTorch.
+    Any other needs the ``neural`` extra.
+
+    A text that is too long for the model is read in pieces, whose vectors are averaged
+    by length. There is nothing to fit. The model is loaded at the first use, and all
+    encoders in a process share it.
 
     Parameters
     ----------
@@ -58,23 +65,30 @@ class SentenceEncoder(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimat
         A sentence-transformers model: its folder, or its name on the Hugging Face Hub,
         from where it is downloaded once. The default knows about 50 languages.
     revision : str, default=None
-        The commit, tag or branch of a model on the Hub. None is the latest.
+        The commit, tag or branch of a model on the Hub. None is a fixed commit for
+        the three models that run without PyTorch, and otherwise the latest.
     max_pieces : int, default=None
         Read only a text's first pieces, to save time. None reads all of it.
     prompt : str, default=None
         What the model expects before each piece, such as ``"query: "``. None is the
         model's own default.
     batch_size : int, default=32
-        How many pieces the model reads at once. Of texts up to 40 characters, such as
+        How many pieces PyTorch reads at once. Of texts up to 40 characters, such as
         single words, it reads eight times as many.
     device : str, default="cpu"
-        The PyTorch device.
+        The device. Any but the CPU needs PyTorch.
+    backend : {"auto", "sentence-transformers"}, default="auto"
+        "auto" does without PyTorch if ``model``, ``revision`` and ``device`` allow it.
+        "sentence-transformers" always uses that library, at full precision.
+    n_jobs : int, default=None
+        The threads of a model that runs without PyTorch. None is one, and -1 is all
+        processors. The vectors do not depend on it.
 
     Notes
     -----
-    A saved encoder holds the model's name and not its weights. If the model was in
-    use, it also holds the vector of a fixed text, and refuses to work if the name
-    later gives another: vectors saved beside it would no longer be comparable.
+    A saved encoder holds the model's name and not its weights. If PyTorch was running
+    the model, it also holds the vector of a fixed text, and refuses to work if the
+    name later gives another: vectors saved beside it would no longer be comparable.
 
     Examples
     --------
@@ -89,13 +103,15 @@ class SentenceEncoder(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimat
 
     def __init__(
         self,
-        model: str | os.PathLike[str] = DEFAULT_MODEL,
+        model: str | os.PathLike[str] = MINILM.name,
         *,
         revision: str | None = None,
         max_pieces: int | None = None,
         prompt: str | None = None,
         batch_size: int = 32,
         device: str = "cpu",
+        backend: str = "auto",
+        n_jobs: int | None = None,
     ) -> None:
         self.model = model
         self.revision = revision
@@ -103,6 +119,8 @@ class SentenceEncoder(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimat
         self.prompt = prompt
         self.batch_size = batch_size
         self.device = device
+        self.backend = backend
+        self.n_jobs = n_jobs
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
         """Check the parameters. ``X`` and ``y`` are ignored."""
@@ -138,7 +156,7 @@ class SentenceEncoder(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimat
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return "sentenceencoder0", "sentenceencoder1" and so on."""
         self._check_parameters()
-        width = len(self._load().probe)
+        width = self._load().width
         return np.array([f"sentenceencoder{i}" for i in range(width)], dtype=object)
 
     def _check_parameters(self) -> None:
@@ -155,6 +173,19 @@ class SentenceEncoder(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimat
         if self.max_pieces is not None:
             check_scalar(self.max_pieces, "max_pieces", Integral, min_val=1)
         check_scalar(self.batch_size, "batch_size", Integral, min_val=1)
+        if self.backend not in _BACKENDS:
+            raise ValueError(
+                f"backend must be one of {_BACKENDS}. Got {self.backend!r}."
+            )
+        n_threads(self.n_jobs)
+
+    def _record(self) -> Record | None:
+        """Return the model's record, if it is to run without PyTorch."""
+        name = self._key()[0]
+        record = MODELS.get(name) or MODELS.get(f"sentence-transformers/{name}")
+        if record is None or self.backend != "auto" or self.device != "cpu":
+            return None
+        return record if self.revision in (None, record.revision) else None
 
     def _key(self) -> tuple[str, str | None, str]:
         name = os.path.expanduser(self.model)
@@ -164,19 +195,23 @@ class SentenceEncoder(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimat
         return name, self.revision, self.device
 
     def _load(self) -> "_Model":
-        with _lock:
-            if (key := self._key()) not in _models:
-                _models[key] = _Model(*key)
-        probe, saved = _models[key].probe, self._saved_probe()
-        if saved is not None and (
-            len(saved) != len(probe) or math.dist(saved, probe) > _PROBE_TOLERANCE
+        model: _Model
+        if record := self._record():
+            model, tolerance = _Int8Model(record, self.n_jobs), _INT8_TOLERANCE
+        else:
+            with _lock:
+                if (key := self._key()) not in _models:
+                    _models[key] = _TorchModel(*key)
+            model, tolerance = _models[key], _PROBE_TOLERANCE
+        if (saved := self._saved_probe()) is not None and (
+            len(saved) != model.width or math.dist(saved, model.probe) > tolerance
         ):
             raise ValueError(
                 f"The model {os.fspath(self.model)!r} gives other vectors than when "
                 "this encoder was saved. Point `model` or `revision` to the earlier "
                 "one, or clone the estimator and fit it again."
             )
-        return _models[key]
+        return model
 
     def _saved_probe(self) -> list[float] | None:
         """Return the probe's vector as saved, unless another model was chosen since."""
@@ -187,7 +222,7 @@ class SentenceEncoder(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimat
         return probe if is_same else None
 
     def _encode(self, model: "_Model", texts: list[str]) -> np.ndarray:
-        vectors = np.zeros((len(texts), len(model.probe)), np.float32)
+        vectors = np.zeros((len(texts), model.width), np.float32)
         present = (row for row, text in enumerate(texts) if text.strip())
         prompt = model.default_prompt if self.prompt is None else self.prompt
         for rows in chunks(
@@ -207,7 +242,8 @@ class SentenceEncoder(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimat
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()
-        if self._saved_probe() is None and (model := _models.get(self._key())):
+        model = None if self._record() else _models.get(self._key())
+        if model and self._saved_probe() is None:
             name = os.fspath(self.model)
             state["attributes"]["_saved_with"] = (name, self.revision, model.probe)
         return state
@@ -233,8 +269,81 @@ def _without_loading_bar() -> Iterator[None]:
         set_hook(before)
 
 
-class _Model:
-    """A loaded model, and all that is asked of the library."""
+class _Model(ABC):
+    """A loaded model, and how a text is cut to fit it."""
+
+    width: int
+    default_prompt = ""
+    _limit: int | None  # of tokens, counted as `_count_tokens` does
+
+    @abstractmethod
+    def encode(self, pieces: list[str], prompt: str, batch_size: int) -> np.ndarray:
+        """Return a unit vector for each piece."""
+
+    @abstractmethod
+    def _count_tokens(self, text: str) -> int: ...
+
+    @abstractmethod
+    def _token_starts(self, text: str) -> list[int]: ...
+
+    @cached_property
+    def probe(self) -> list[float]:
+        return self.encode([_PROBE], "", 1)[0].tolist()
+
+    def room(self, prompt: str) -> int | None:
+        """Return how many tokens a piece may have, or None if there is no limit."""
+        if (limit := self._limit) is None:
+            return None
+        taken = self._count_tokens(prompt)
+        if limit - taken <= _SPARE_TOKENS:
+            raise ValueError(
+                f"The prompt leaves no room for a text: the model reads {limit} tokens."
+            )
+        return limit - taken
+
+    def cut(
+        self, text: str, room: int | None, max_pieces: int | None
+    ) -> Iterator[tuple[str, int]]:
+        """Yield a text's pieces with their lengths, cut between words if possible."""
+        text = without_surrogates(text)
+        if room is None or max_pieces == 1:
+            yield text, 1
+            return
+        starts = self._token_starts(text)
+        first, position, n_pieces = 0, 0, 1
+        while len(starts) - first > room and n_pieces != max_pieces:
+            latest = first + room - _SPARE_TOKENS
+            between_words = (
+                token
+                for token in range(latest, (first + latest) // 2, -1)
+                if any(map(str.isspace, text[starts[token] - 1 : starts[token] + 1]))
+            )
+            end = next(between_words, latest)
+            yield text[position : starts[end]], end - first
+            first, position, n_pieces = end, starts[end], n_pieces + 1
+        # If max_pieces left more than fits, the model stops reading at its limit.
+        yield text[position:], max(1, min(len(starts) - first, room))
+
+
+class _Int8Model(_Model):
+    """One of the models that the package runs itself."""
+
+    def __init__(self, record: Record, n_jobs: int | None) -> None:
+        self._model, self._n_jobs = open_model(record), n_jobs
+        self._limit, self.width = record.max_tokens, self._model.n_dimensions
+
+    def encode(self, pieces: list[str], prompt: str, batch_size: int) -> np.ndarray:
+        return self._model.encode([prompt + one for one in pieces], n_jobs=self._n_jobs)
+
+    def _count_tokens(self, text: str) -> int:
+        return len(self._model.token_ids([text])[0])
+
+    def _token_starts(self, text: str) -> list[int]:
+        return self._model.token_starts(text)
+
+
+class _TorchModel(_Model):
+    """All that is asked of sentence-transformers."""
 
     def __init__(self, name: str, revision: str | None, device: str) -> None:
         if os.path.isabs(name) and not Path(name).is_dir():
@@ -246,8 +355,9 @@ class _Model:
             from sentence_transformers import SentenceTransformer
         except ImportError as error:
             raise ImportError(
-                'SentenceEncoder needs the "neural" extra. In a clone: '
-                'pip install ".[neural]"'
+                f'This SentenceEncoder of {name} needs the "neural" extra. In a clone: '
+                'pip install ".[neural]". Only these models run without it, with '
+                f'backend="auto", on the CPU and with no revision: {", ".join(MODELS)}.'
             ) from error
         with _without_loading_bar():
             self._network = network = SentenceTransformer(
@@ -256,7 +366,7 @@ class _Model:
         limit = network.max_seq_length
         self._limit = None if limit in (None, math.inf) else int(limit)
         self.default_prompt = network.prompts.get(network.default_prompt_name) or ""
-        self.probe: list[float] = self.encode([_PROBE], "", 1)[0].tolist()
+        self.width = len(self.probe)
 
     def encode(self, pieces: list[str], prompt: str, batch_size: int) -> np.ndarray:
         # A batch is padded to its longest piece. The library sorts pieces by their
@@ -282,25 +392,7 @@ class _Model:
     def _count_tokens(self, text: str) -> int:
         return len(self._network.tokenizer(text, verbose=False)["input_ids"])
 
-    def room(self, prompt: str) -> int | None:
-        """Return how many tokens a piece may have, or None if there is no limit."""
-        if (limit := self._limit) is None:
-            return None
-        taken = self._count_tokens(prompt)
-        if limit - taken <= _SPARE_TOKENS:
-            raise ValueError(
-                f"The prompt leaves no room for a text: the model reads {limit} tokens."
-            )
-        return limit - taken
-
-    def cut(
-        self, text: str, room: int | None, max_pieces: int | None
-    ) -> Iterator[tuple[str, int]]:
-        """Yield a text's pieces with their lengths, cut between words if possible."""
-        text = without_surrogates(text)
-        if room is None or max_pieces == 1:
-            yield text, 1
-            return
+    def _token_starts(self, text: str) -> list[int]:
         tokens = self._network.tokenizer(
             text, add_special_tokens=False, return_offsets_mapping=True, verbose=False
         )
@@ -309,17 +401,4 @@ class _Model:
                 "This model's tokenizer cannot say where to cut a text. Set "
                 "max_pieces=1 to read only each text's start."
             )
-        starts = [start for start, _ in tokens["offset_mapping"]]
-        first, position, n_pieces = 0, 0, 1
-        while len(starts) - first > room and n_pieces != max_pieces:
-            latest = first + room - _SPARE_TOKENS
-            between_words = (
-                token
-                for token in range(latest, (first + latest) // 2, -1)
-                if any(map(str.isspace, text[starts[token] - 1 : starts[token] + 1]))
-            )
-            end = next(between_words, latest)
-            yield text[position : starts[end]], end - first
-            first, position, n_pieces = end, starts[end], n_pieces + 1
-        # If max_pieces left more than fits, the model stops reading at its limit.
-        yield text[position:], max(1, min(len(starts) - first, room))
+        return [start for start, _ in tokens["offset_mapping"]]

@@ -82,9 +82,15 @@ def _search(attributes: dict[str, Any], version: int) -> None:
         attributes["_digests"] = np.zeros(len(index.known), np.uint64)
 
 
+def _sentence(attributes: dict[str, Any], version: int) -> None:
+    if version <= 2:
+        attributes["backend"] = "sentence-transformers"
+
+
 MIGRATIONS = {
     "BootstrapClassifier": _bootstrap,
     "CounterpartSearch": _search,
     "DatalessClassifier": _dataless,
     "DecorrelatedCLESA": _decorrelated,
+    "SentenceEncoder": _sentence,
 }

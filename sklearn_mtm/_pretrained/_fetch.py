@@ -114,17 +114,24 @@ def _download(
         )
         for file in files:
             hub.hf_hub_download(
-                record.name, file.name, revision=record.revision, local_dir=scratch
+                record.name,
+                file.name,
+                revision=record.revision,
+                local_dir=scratch,
+                force_download=True,  # or a damaged file in the Hub's cache is copied
             )
             if not _is_published(scratch / file.name, file):
                 raise ValueError(f"{file.name} arrived damaged")
     except Exception as error:  # the client's errors have no base class of their own
         if type(error) in (OSError, PermissionError) and getattr(error, "errno", None):
             raise  # from the disk
-        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        reason = (str(error) or repr(error)).strip().partition("\n")[0].rstrip(".")
+        for folder in _given():
+            names = ", ".join(file.name for file in files)
+            reason += f". The folder {folder} lacks the published {names}"
         raise ConnectionError(
             f"The model {record.name} ({size}) is not on this machine, and could not "
-            f"be downloaded: {reason or type(error).__name__}. Try again online, set "
+            f"be downloaded: {reason}. Try again online, set "
             f"{GIVEN} to a folder that holds its files (revision {record.revision}) or "
             f"its copy {kept.name} from another machine, or do without a model by "
             "`bridge='spelling'`."
