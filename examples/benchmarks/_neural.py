@@ -12,7 +12,7 @@ def load_encoder(n_threads: int = 1) -> SentenceEncoder:
 
     It reads only the first 128 word pieces of a text, as the model does by itself.
     """
-    encoder = SentenceEncoder(MODEL, max_pieces=1)
+    encoder = SentenceEncoder(MODEL, max_pieces=1, backend="sentence-transformers")
     try:
         encoder.transform([""])
     except ImportError as error:
