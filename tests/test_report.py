@@ -200,7 +200,7 @@ def test_topics_that_line_up(page, bridged):
 
 def test_topics_with_no_bridge(report):
     with pytest.warns(AlignmentWarning):
-        model = fit(mtm.CILDA(3), TABLE, min_df=2)
+        model = fit(mtm.CILDA(3, link_by_spelling=False), TABLE, min_df=2)
     page = report(model, TABLE)
     assert "These topics do not line up across languages." in page.prose
     assert all(topic["warning"] for topic in page.topics)
@@ -214,6 +214,15 @@ def test_languages_that_are_about_different_subjects(report):
     page = report(model, table)
     assert "topics do not line up across languages." in page.prose
     assert page.topics[0]["tag"] == "Does not line up"
+
+
+def test_a_language_that_nothing_links_is_said_to_have_its_own_topics(report):
+    table = {"text": ["cat dog", "banque impôt"] * 20, "language": ["en", "fr"] * 20}
+    with pytest.warns(AlignmentWarning):
+        model = fit(mtm.CILDA(2), table)
+    page = report(model, table)
+    assert "The texts in French have topics of their own." in page.prose
+    assert {topic["tag"] for topic in page.topics} == {"English only", "French only"}
 
 
 def test_a_narrow_match_is_called_loose(report, bridged, monkeypatch):

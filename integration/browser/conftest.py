@@ -36,7 +36,7 @@ def sample(path):
 def unlinked(path):
     table = pd.read_csv(sample_path("texts.csv"))
     with pytest.warns(mtm.exceptions.AlignmentWarning):
-        model = fit(mtm.CILDA(6), table, min_df=2)
+        model = fit(mtm.CILDA(6, link_by_spelling=False), table, min_df=2)
     write_report(model, table, path)
 
 

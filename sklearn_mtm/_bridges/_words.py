@@ -11,7 +11,7 @@ _COVERAGE_ROWS = 2000
 
 
 class Spelling:
-    """Words that two languages spell alike. Any lexicon links those, so it is empty."""
+    """Words that are spelled or sound alike. A topic model finds those by itself."""
 
     name = "spelling"
     languages = None

@@ -116,7 +116,7 @@ def find_matches(
             if other is None or partners is not None:
                 other = _encode(served, goal.words, Request(target, language), verbose)
             encoded = _encode(served, own.words, Request(language, target), verbose)
-            pairs = _match(*encoded, *other)
+            pairs = match_words(*encoded, *other)
             found[language] = Matches(pairs, _check(pairs, own, goal))
     return found
 
@@ -165,9 +165,10 @@ def _encode(
     return [words[row] for row in known], vectors[known].astype(np.float32)
 
 
-def _match(
+def match_words(
     words: list[str], vectors: Vectors, others: list[str], other_vectors: Vectors
 ) -> list[Pair]:
+    """Return each word's best few of the others, given the unit vectors of both."""
     if not words or not others:
         return []
     columns, scores = _csls(vectors, other_vectors)

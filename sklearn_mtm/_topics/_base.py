@@ -195,7 +195,7 @@ class BaseTopicModel(
     def topic_alignment_(self) -> np.ndarray:
         """How well each topic lines up in each language, (n_components, n_languages).
 
-        Only after a fit with a lexicon. See
+        Only after a fit that linked languages by a lexicon or by spelling. See
         :func:`~sklearn_mtm.metrics.topic_alignment`.
         """
         view = self._view()
@@ -210,7 +210,7 @@ class BaseTopicModel(
     def shared_topics_(self) -> np.ndarray:
         """Whether each topic lines up in two or more languages, (n_components,).
 
-        Only after a fit with a lexicon.
+        Only after a fit that linked languages by a lexicon or by spelling.
         """
         return is_shared(self.topic_alignment_)
 

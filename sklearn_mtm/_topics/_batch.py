@@ -18,6 +18,7 @@ def open_batch_chain(
     fixed: sparse.csr_array,
     rng: np.random.Generator,
     threads: Threads,
+    closed: np.ndarray | None = None,
 ) -> Chain:
     """Return a chain that starts from ``topics``, and whose draws see ``fixed``.
 
@@ -35,7 +36,7 @@ def open_batch_chain(
             "earlier batches. Set half_life, so that they are forgotten."
         )
     start = _draw_start(spec, parts, topics, rng)
-    chain = Chain(spec, parts, threads, start, guidance=Guidance(prior))
+    chain = Chain(spec, parts, threads, start, guidance=Guidance(prior, closed=closed))
     for language, words in enumerate(spec.word_ranges):
         others = (frequency[words] == 0) @ fixed[words]
         chain.totals[language] += np.rint(others).astype(np.int64)

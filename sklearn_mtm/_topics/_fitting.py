@@ -3,6 +3,7 @@
 import copy
 import os
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -30,8 +31,13 @@ from sklearn_mtm._topics._schedule import (
     start_centres,
 )
 from sklearn_mtm._topics._seeds import seed_counts
-from sklearn_mtm._topics.bridge._bridge import Bridge, check_bridge, make_bridge
-from sklearn_mtm._topics.bridge._links import unlinked_languages, warn_of_unlinked
+from sklearn_mtm._topics.bridge._bridge import (
+    Bridge,
+    check_bridge,
+    make_bridge,
+    warn_of_unlinked,
+)
+from sklearn_mtm._topics.bridge._links import unlinked_languages
 from sklearn_mtm._topics.engine._chain import Chain
 from sklearn_mtm._topics.engine._estimate import Estimate
 from sklearn_mtm._topics.engine._layout import check_size
@@ -100,6 +106,7 @@ class SampledModel(Stored, BaseEstimator):
         seed_word_weight: float = 1.0,
         lexicon: Lexicon | None = None,
         lexicon_weight: float = 1.0,
+        link_by_spelling: bool = True,
         init: str = "auto",
         max_iter: int | str = "auto",
         tol: float | None = None,
@@ -117,6 +124,7 @@ class SampledModel(Stored, BaseEstimator):
         self.seed_word_weight = seed_word_weight
         self.lexicon = lexicon
         self.lexicon_weight = lexicon_weight
+        self.link_by_spelling = link_by_spelling
         self.init = init
         self.max_iter = max_iter
         self.tol = tol
@@ -279,22 +287,27 @@ class SampledModel(Stored, BaseEstimator):
         spec: Spec,
         seeds: sparse.csr_array | None,
         resume: bool,
-    ) -> Bridge | None:
+    ) -> tuple[Bridge | None, np.ndarray | None]:
+        """Return what lines the languages up, and the topics closed to each."""
         lexicon, weight = self.lexicon, self.lexicon_weight
+        check_scalar(self.link_by_spelling, "link_by_spelling", (bool, np.bool_))
         is_needed = check_bridge(lexicon, weight, data)
         if resume:
-            before = self._bridge and (self._bridge.lexicon, self._bridge.weight)
-            if before != ((lexicon, weight) if is_needed else None):
+            before = self._bridge
+            if not before.was_made_with(lexicon, weight) if before else is_needed:
                 raise ValueError(
                     "warm_start continues the previous chain, so lexicon and "
                     "lexicon_weight must not change. Set warm_start=False to start "
                     "afresh."
                 )
-            return self._bridge
-        if lexicon is None or not is_needed:
-            warn_of_unlinked(data, None)
-            return None
-        return make_bridge(lexicon, weight, data, spec, seeds)
+            return before, self._estimate.closed
+        bridge = closed = None
+        if is_needed or (self.link_by_spelling and unlinked_languages(data)):
+            bridge, closed = make_bridge(
+                lexicon, weight, self.link_by_spelling, data, spec, seeds
+            )
+        warn_of_unlinked(data, closed)
+        return bridge, closed
 
     def _set_fitted(
         self,
@@ -384,7 +397,7 @@ def fit_on_chain(
         spec, list(data.n_words), resume, first_alpha(start, data, spec)
     )
     seeds = seed_counts(model.seed_words, model.seed_word_weight, data, spec.n_topics)
-    bridge = model._make_bridge(data, spec, seeds, resume)
+    bridge, closed = model._make_bridge(data, spec, seeds, resume)
     prior = seeds
     if bridge is not None:
         prior = bridge.prior if seeds is None else bridge.prior + seeds
@@ -392,7 +405,7 @@ def fit_on_chain(
     if start == "clusters" and not resume:
         centres = start_centres(data, spec, seeds, prior if bridge else None)
     training = Training(
-        open_chain(spec, Guidance(prior, seeds, centres), resume),
+        open_chain(spec, Guidance(prior, seeds, centres, closed), resume),
         data.sizes,
         priors,
         learned,
@@ -407,10 +420,10 @@ def fit_on_chain(
         training.trace = list(zip(*model.trace_.values(), strict=True))
 
     def set_fitted(target: SampledModel, estimate: Estimate) -> None:
-        target._set_fitted(data, training, estimate, bridge)
+        target._set_fitted(data, training, replace(estimate, closed=closed), bridge)
         target._start = start
-        target._unlinked = unlinked_languages(data, bridge.links if bridge else None)
         if not resume:
+            target._unlinked = unlinked_languages(data, closed)
             target._edits = None
 
     def after_sweep(n_left: int) -> None:

@@ -34,6 +34,11 @@ default="auto"
     lexicon_weight : float, default=1.0
         Scales the prior that the lexicon gives the topics, which at 1 weighs about half
         as much as the tokens. Less leaves topics freer to drift apart by language.
+    link_by_spelling : bool, default=True
+        Whether languages that rows do not link are linked by words that are spelled or
+        sound alike, in any script. One that nothing links gets topics of its own. With
+        False and no lexicon, the model is that of the papers, and a topic then has an
+        unrelated subject in each such language.
     init : {"auto", "clusters", "random"}, default="auto"
         How tokens get their first topics. "clusters" starts each document in a cluster
         of similar ones, which gives better topics far sooner. "random" is uniform, as
@@ -175,6 +180,7 @@ class SwitchLDA(BaseTopicModel):
         seed_word_weight: float = 1.0,
         lexicon: Lexicon | None = None,
         lexicon_weight: float = 1.0,
+        link_by_spelling: bool = True,
         init: str = "auto",
         max_iter: int | str = "auto",
         tol: float | None = None,
@@ -225,6 +231,7 @@ class CorrLDA(BaseTopicModel):
         seed_word_weight: float = 1.0,
         lexicon: Lexicon | None = None,
         lexicon_weight: float = 1.0,
+        link_by_spelling: bool = True,
         init: str = "auto",
         max_iter: int | str = "auto",
         tol: float | None = None,
@@ -299,6 +306,7 @@ class SymCorrLDA(BaseTopicModel):
         seed_word_weight: float = 1.0,
         lexicon: Lexicon | None = None,
         lexicon_weight: float = 1.0,
+        link_by_spelling: bool = True,
         init: str = "auto",
         max_iter: int | str = "auto",
         tol: float | None = None,

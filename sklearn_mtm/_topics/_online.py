@@ -13,8 +13,7 @@ from sklearn_mtm._topics._inputs import CorpusStatistics
 from sklearn_mtm._topics._schedule import AUTO, Schedule, check_schedule
 from sklearn_mtm._topics._seeds import seed_counts
 from sklearn_mtm._topics._view import TopicModelView
-from sklearn_mtm._topics.bridge._bridge import Bridge, check_bridge
-from sklearn_mtm._topics.bridge._links import link_words
+from sklearn_mtm._topics.bridge._bridge import Bridge, check_bridge, relink
 from sklearn_mtm._topics.engine._chain import Chain
 from sklearn_mtm._topics.engine._priors import LearnedPriors, alpha_tables, fit_alpha
 from sklearn_mtm._topics.engine._spec import Priors, Spec
@@ -84,7 +83,9 @@ class OnlineModel(SampledModel):
             fixed = fixed + bridge.prior * share
 
         with Threads(self.n_jobs) as threads:
-            chain = _batch.open_batch_chain(spec, parts, topics, fixed, rng, threads)
+            chain = _batch.open_batch_chain(
+                spec, parts, topics, fixed, rng, threads, before.closed
+            )
             # A batch may be too small to learn priors from, so they wait until after.
             never = np.zeros(spec.n_languages, dtype=bool)
             training = Training(
@@ -110,6 +111,7 @@ class OnlineModel(SampledModel):
         estimate = replace(
             sampled,
             priors=priors,
+            closed=before.closed,
             word_counts=remembered + sampled.word_counts,
             documents=sampled.documents._replace(topic_flags=flags),
         )
@@ -171,8 +173,9 @@ class OnlineModel(SampledModel):
         is_needed = check_bridge(self.lexicon, self.lexicon_weight, seen)
         if bridge is None and not is_needed:
             return None
-        asked = (self.lexicon, self.lexicon_weight)
-        if bridge is None or (bridge.lexicon, bridge.weight) != asked:
+        if bridge is None or not bridge.was_made_with(
+            self.lexicon, self.lexicon_weight
+        ):
             raise ValueError(
                 "partial_fit updates the fitted topics, so lexicon and lexicon_weight "
                 "must be those that lined them up, in a first fit with texts in two "
@@ -180,7 +183,7 @@ class OnlineModel(SampledModel):
             )
         links = bridge.links
         if seen.sizes != before.n_words:
-            links = link_words(bridge.lexicon, {k: seen.names[k] for k in seen.n_words})
+            links = relink(bridge, seen)
         growth = list(seen.tokens.values()) / before.totals().sum(axis=1).clip(1)
         prior = _batch.append_rows(bridge.prior, before.n_words, seen.sizes)
         prior = _batch.scale_rows(prior, np.repeat(growth, seen.sizes))

@@ -171,7 +171,9 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         lexicon = steps[1]._view().lexicon
         finder = cls(steps[1].n_components, bridge=lexicon or "spelling")
         finder.vectorizer_, finder.model_ = steps
-        finder.bridges_ = [] if lexicon is None else ["dictionaries"]
+        finder.bridges_ = (
+            [] if lexicon is None else [as_bridges(finder.bridge, None)[0].name]
+        )
         finder.topic_count_scores_ = {}
         return finder
 
@@ -434,9 +436,9 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
     def _warn_of_unlinked(self) -> None:
         if apart := self.unlinked_languages_:
             warnings.warn(
-                f"The topics of {', '.join(apart)} do not line up with the other "
-                "languages': one number stands for different subjects. Fit the model "
-                "with a `bridge` that knows their words.",
+                f"No topic is known to have the same subject in {', '.join(apart)} as "
+                "in the other languages, so do not compare them by topic. If they do "
+                "share subjects, fit with a `bridge` that knows their words.",
                 AlignmentWarning,
                 stacklevel=3,
             )

@@ -176,7 +176,9 @@ def test_edits_show_and_a_dropped_topics_documents_get_no_other():
 
 
 def test_a_language_that_does_not_line_up_is_named_by_its_own_words():
-    model = make_pipeline(PIPELINE[0], mtm.CILDA(6, random_state=0))
+    model = make_pipeline(
+        PIPELINE[0], mtm.CILDA(6, link_by_spelling=False, random_state=0)
+    )
     with pytest.warns(AlignmentWarning):
         model[-1].fit(PIPELINE[0].transform(TABLE))
     words = model[-1].top_words(3, rank_by="distinctiveness")

@@ -24,13 +24,18 @@ from sklearn_mtm.exceptions import AlignmentWarning
 from sklearn_mtm.metrics import topic_alignment, topic_alignment_scorer
 
 N_SUBJECTS, N_WORDS = 4, 30
-STEMS = [
-    "".join(letters) + "k" for letters in product("bdfgm", "aou", "lnprtvz", "aou")
-]
+SYLLABLES = ["".join(letters) for letters in product("bdfgmlnprtvks", "aou")]
+CYRILLIC = str.maketrans("bdfgmlnprtvksaou", "бдфгмлнпртвксаоу")
 
 
 def words_of(language):
-    return [f"{language}{stem}" for stem in STEMS[: N_SUBJECTS * N_WORDS]]
+    """Made-up words. Only "ru" has any of another language: every other English one."""
+    rng = np.random.default_rng([*language.encode()])
+    words = list(map("".join, rng.choice(SYLLABLES, (N_SUBJECTS * N_WORDS, 5))))
+    if language == "ru":
+        words[::2] = [word + "m" for word in words_of("en")[::2]]
+        return [word.translate(CYRILLIC) for word in words]
+    return words
 
 
 def planted(subjects, n_rows=80, seed=0):
@@ -83,9 +88,15 @@ def test_every_model_lines_up_unpaired_languages(make_model):
         assert_allclose(counts.sum(axis=1), X[language].sum(axis=0))
 
 
+def test_spelling_links_another_script_by_default(make_model):
+    model = make_model().fit(unpaired("en", "ru"))
+    assert agreement(model, unpaired("en", "ru", seed=1)) > 0.95
+    assert model.shared_topics_.all()
+
+
 def test_without_a_bridge_there_is_a_warning_and_the_measure_shows_it(make_model):
     with pytest.warns(AlignmentWarning, match=r"\['en', 'fr'\].*Pass lexicon="):
-        model = make_model(n_components=8).fit(X)
+        model = make_model(n_components=8, link_by_spelling=False).fit(X)
     assert not hasattr(model, "shared_topics_")
     with pytest.raises(ValueError, match="pass one"):
         topic_alignment(model)
@@ -93,10 +104,74 @@ def test_without_a_bridge_there_is_a_warning_and_the_measure_shows_it(make_model
     assert topic_alignment_scorer(model, lexicon=LEXICON) < 0.75 * bridged
 
 
+def assert_topics_are_apart(model, X):
+    assert (fitted_view(model).presence().sum(axis=1) == 1).all()
+    first, second = (X[one].sum(axis=1) > 0 for one in X)
+    topics = model.transform(X).argmax(axis=1)
+    assert set(topics[first]).isdisjoint(topics[second])
+    assert adjusted_rand_score(X.labels + N_SUBJECTS * first, topics) > 0.95
+
+
+def test_languages_that_share_no_word_keep_their_own_topics(make_model):
+    X = unpaired("en", "fr")
+    with pytest.warns(AlignmentWarning, match=r"\['fr'\] will share no topic"):
+        model = make_model(n_components=2 * N_SUBJECTS).fit(X)
+    assert_topics_are_apart(model, X)
+    model = pickle.loads(pickle.dumps(model)).set_params(warm_start=True).fit(X)
+    assert_topics_are_apart(model.partial_fit(unpaired("en", "fr", seed=1)), X)
+
+
+def test_counts_without_words_keep_their_own_topics():
+    X = unpaired("en", "fr")
+    with pytest.warns(AlignmentWarning, match="share no topic"):
+        model = fit(dict(X), None, n_components=2 * N_SUBJECTS)
+    assert_topics_are_apart(model.partial_fit(dict(X)), X)
+
+
+@pytest.mark.parametrize(("other", "lexicon"), [("ru", None), ("fr", LEXICON)])
+def test_linked_words_do_not_join_unrelated_subjects(other, lexicon):
+    X = MultilingualCorpus.concat([planted({"en": [0, 1]}), planted({other: [2, 3]})])
+    with pytest.warns(AlignmentWarning, match="share no topic"):
+        assert_topics_are_apart(fit(X, lexicon), X)
+
+
+def test_seed_words_join_languages_that_nothing_else_links():
+    X = unpaired("en", "fr")
+    seeds = {one: [words_of(one)[:3]] for one in X}
+    topics = fit(X, None, n_components=7, seed_words=seeds).transform(X).argmax(axis=1)
+    assert_array_equal(topics == 0, X.labels == 0)
+
+
+def test_aligned_documents_are_fitted_as_in_the_papers():
+    X = planted(dict.fromkeys(["en", "ru"], range(N_SUBJECTS)))
+    papers = fit(X, None, link_by_spelling=False)
+    assert_array_equal(fit(X, None).components_, papers.components_)
+
+
+def test_a_model_that_was_fitted_with_no_bridge_goes_on_without():
+    X = unpaired("en", "ru")
+    with pytest.warns(AlignmentWarning):
+        model = fit(X, None, link_by_spelling=False)
+    model.set_params(link_by_spelling=True, warm_start=True).fit(X).partial_fit(X)
+    assert fitted_view(model).unlinked_languages == ["ru"]
+
+
+def test_an_update_with_new_words_keeps_the_cognates():
+    X = unpaired("en", "ru")
+    wider = MultilingualCorpus(
+        {one: sparse.hstack([X[one], X[one][:, :1]], format="csr") for one in X},
+        feature_names={one: [*words_of(one), "unesco"] for one in X},
+    )
+    model = fit(X, None).partial_fit(wider)
+    found = model.translate([words_of("ru")[2], "unesco"], "ru", "en", 1)
+    assert [word for ((word, _),) in found] == [words_of("en")[2], "unesco"]
+
+
 def test_a_language_that_the_lexicon_lacks_is_named():
-    with pytest.warns(AlignmentWarning, match=r"0% in 'de'"):
-        model = fit(lexicon=poor_lexicon("fr"))
-    assert topic_alignment(model)["de"] == 0 < topic_alignment(model)["fr"]
+    with pytest.warns(AlignmentWarning, match=r"\['de'\] will share no topic"):
+        model = fit(lexicon=poor_lexicon("fr"), n_components=6)
+    assert not fitted_view(model).presence()[model.shared_topics_, 0].any()
+    assert model.shared_topics_.sum() == N_SUBJECTS
 
 
 def test_the_target_language_need_not_be_among_the_texts():

@@ -1,5 +1,6 @@
 """A lexicon as it applies to one corpus, and the checks of its parameters."""
 
+import warnings
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -8,21 +9,32 @@ from scipy import sparse
 
 from sklearn_mtm._lexicon import Lexicon, check_lexicon
 from sklearn_mtm._topics._inputs import CorpusStatistics
-from sklearn_mtm._topics.bridge._links import link_words, warn_of_unlinked
+from sklearn_mtm._topics.bridge._links import (
+    cognate_links,
+    link_words,
+    linked_shares,
+    unlinked_languages,
+)
 from sklearn_mtm._topics.bridge._prior import prior_counts
 from sklearn_mtm._topics.engine._estimate import Estimate
 from sklearn_mtm._topics.engine._layout import MAX_TOKENS
 from sklearn_mtm._topics.engine._spec import Spec
 from sklearn_mtm._utils._checks import check_scalar
+from sklearn_mtm.exceptions import AlignmentWarning
+
+# The target language is the hub unless another has this many times its documents.
+_HUB_PREFERENCE = 4
+_TRUSTED = 0.15  # the share of a language's tokens that a lexicon must link
 
 
 class Bridge(NamedTuple):
     """What a fitted model keeps of its lexicon. Saved files use these names."""
 
-    lexicon: Lexicon
+    lexicon: Lexicon  # empty if only spelling linked the languages
     weight: float
     links: list[sparse.csr_array]  # by language: (n_words, n_terms)
     prior: sparse.csr_array  # (n_words of all languages, n_topics)
+    n_cognates: int = 0  # the last terms, which link words by their sound
 
     def to_dict(self) -> dict[str, Any]:
         return self._asdict()
@@ -30,6 +42,9 @@ class Bridge(NamedTuple):
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Bridge":
         return cls(**stored)
+
+    def was_made_with(self, lexicon: Lexicon | None, weight: float) -> bool:
+        return (self.lexicon or None, self.weight) == (lexicon or None, weight)
 
     def fits(self, estimate: Estimate) -> bool:
         """Tell whether the kernels, which check no bounds, can add the prior."""
@@ -50,8 +65,7 @@ def check_bridge(lexicon: Any, weight: float, data: CorpusStatistics) -> bool:
     if np.count_nonzero(list(data.tokens.values())) < 2:
         return False
     check_named(data.names, list(data.n_words))
-    if (weight + 2) * data.frequency.max() > MAX_TOKENS:
-        raise ValueError(f"lexicon_weight={weight} is too large for these words.")
+    _check_weight(weight, data)
     return True
 
 
@@ -64,14 +78,76 @@ def check_named(names: dict[str, np.ndarray], languages: list[str]) -> None:
 
 
 def make_bridge(
-    lexicon: Lexicon,
+    lexicon: Lexicon | None,
     weight: float,
+    by_sound: bool,
     data: CorpusStatistics,
     spec: Spec,
     seeds: sparse.csr_array | None,
-) -> Bridge:
-    links = link_words(lexicon, {one: data.names[one] for one in data.n_words})
-    warn_of_unlinked(data, links)
-    is_target = [lexicon._is_target(language) for language in data.n_words]
-    prior = prior_counts(data, links, is_target, weight, spec, seeds)
-    return Bridge(lexicon, float(weight), links, prior)
+) -> tuple[Bridge, np.ndarray]:
+    """Return the bridge, and which topics are closed to each language."""
+    _check_weight(weight, data)
+    languages, sizes = list(data.n_words), np.count_nonzero(data.lengths, axis=0)
+    if lexicon is None:
+        lexicon = Lexicon._from_entries([], languages[sizes.argmax()])
+    is_target = np.array([lexicon._is_target(language) for language in languages])
+    hub = int(np.argmax(sizes * np.where(is_target, _HUB_PREFERENCE, 1)))
+    links = _link_named(lexicon, data)
+    has_entries = is_target | [bool(lexicon._name(one)) for one in languages]
+    is_trusted = has_entries & (linked_shares(data, links) >= _TRUSTED)
+    is_trusted &= has_entries[hub]
+    n_terms = links[0].shape[1]
+    if by_sound and _is_named(data):
+        links = _side_by_side(links, cognate_links(data, links, hub))
+    prior, closed = prior_counts(data, links, hub, is_trusted, weight, spec, seeds)
+    n_cognates = links[0].shape[1] - n_terms
+    return Bridge(lexicon, float(weight), links, prior, n_cognates), closed
+
+
+def relink(bridge: Bridge, data: CorpusStatistics) -> list[sparse.csr_array]:
+    """Return the links of vocabularies that have grown. The cognates stay the fit's."""
+    kept = [one[:, one.shape[1] - bridge.n_cognates :] for one in bridge.links]
+    for one, size in zip(kept, data.sizes, strict=True):
+        one.resize((size, bridge.n_cognates))
+    return _side_by_side(_link_named(bridge.lexicon, data), kept)
+
+
+def warn_of_unlinked(data: CorpusStatistics, closed: np.ndarray | None) -> None:
+    if not (apart := unlinked_languages(data, closed)):
+        return
+    rest = [name for name, n in data.tokens.items() if n and name not in apart]
+    if closed is None:
+        message = (
+            f"The topics of {apart} will not line up with those of {rest}: too few "
+            "rows have a text in both, and link_by_spelling is off."
+        )
+    else:
+        message = (
+            f"{apart} will share no topic with {rest}: too few rows have a text in "
+            "both, and their words show no subject in common."
+        )
+    warnings.warn(
+        f"{message} Pass lexicon= with translations of their words, from Lexicon.read, "
+        "Lexicon.from_corpus or Lexicon.from_encoder, and check its coverage(texts).",
+        AlignmentWarning,
+        stacklevel=5,
+    )
+
+
+def _check_weight(weight: float, data: CorpusStatistics) -> None:
+    if (weight + 2) * data.frequency.max() > MAX_TOKENS:
+        raise ValueError(f"lexicon_weight={weight} is too large for these words.")
+
+
+def _is_named(data: CorpusStatistics) -> bool:
+    return all(language in data.names for language in data.n_words)
+
+
+def _link_named(lexicon: Lexicon, data: CorpusStatistics) -> list[sparse.csr_array]:
+    if not _is_named(data):
+        return [sparse.csr_array((n, 0), dtype=np.float32) for n in data.sizes]
+    return link_words(lexicon, {one: data.names[one] for one in data.n_words})
+
+
+def _side_by_side(*links: list[sparse.csr_array]) -> list[sparse.csr_array]:
+    return [sparse.hstack(own, format="csr") for own in zip(*links, strict=True)]

@@ -39,7 +39,7 @@ def embed(
 ) -> np.ndarray:
     """Return a unit vector for each row. Every part must have a token."""
     languages = [
-        _analyse(part, n_directions, number != hub, rng)
+        analyse(part, n_directions, number != hub, rng)
         for number, part in enumerate(parts)
     ]
     n_rows, centre = parts[0].shape[0], languages[hub]
@@ -49,8 +49,8 @@ def embed(
     trust = np.ones(len(parts))
     placed = np.zeros((len(parts), n_rows), np.float32)  # each part's weight in shared
     placed[hub, centre.rows] = 1
-    term_vectors = _spread(links[hub]).T @ centre.words
-    term_uses = _spread(links[hub]).T @ (centre.occurs @ vectors[hub])
+    term_vectors = spread(links[hub]).T @ centre.words
+    term_uses = spread(links[hub]).T @ (centre.occurs @ vectors[hub])
     strengths = [np.ones(len(one.rows)) for one in languages]
 
     for _ in range(_ROUNDS):
@@ -63,8 +63,8 @@ def embed(
                 weighted[number] = _weigh_links(
                     links[number], own.occurs @ vectors[number], term_uses
                 )
-            translated = own.words.T @ (_spread(weighted[number]) @ term_vectors)
-            by_words = _scaled(unit(own.documents) @ translated)
+            translated = own.words.T @ (spread(weighted[number]) @ term_vectors)
+            by_words = _scaled(unit(own.documents) @ _evened(translated))
             is_linked = links[number] @ links[hub].sum(axis=0) > 0
             by_words_trust = min(2 * own.occurs[is_linked].nnz / own.occurs.nnz, 1) ** 2
             partners = placed.sum(axis=0)[own.rows]
@@ -93,7 +93,7 @@ def unit(rows: np.ndarray) -> np.ndarray:
     return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
 
 
-def _analyse(
+def analyse(
     part: sparse.csr_array, n_directions: int, smooth: bool, rng: np.random.Generator
 ) -> _Language:
     rows = np.flatnonzero(np.diff(part.indptr))
@@ -108,13 +108,23 @@ def _analyse(
     )
     left, values, turn = np.linalg.svd((left - left.mean(axis=0)) * values, False)
     scale = values * (values / max(values[0], 1e-12) if smooth else 1)
-    return _Language(rows, counts.sign().T.tocsr(), left * scale, (turn @ right).T)
+    # A rare name tells as much as a common word, and is more surely linked.
+    words = (turn @ right).T
+    lengths = np.linalg.norm(words, axis=1, keepdims=True)
+    words /= np.maximum(lengths + np.median(lengths), 1e-12)
+    return _Language(rows, counts.sign().T.tocsr(), left * scale, words)
 
 
-def _spread(links: sparse.csr_array) -> sparse.csr_array:
+def spread(links: sparse.csr_array) -> sparse.csr_array:
     """Let a word with many translations give less to each, though more in all."""
     totals = np.maximum(links.sum(axis=1), 1e-12)
     return sparse.csr_array(links * totals[:, np.newaxis] ** -0.5)
+
+
+def _evened(mapping: np.ndarray) -> np.ndarray:
+    """Bring a map halfway to a rotation, lest the best linked subjects take all."""
+    left, values, right = np.linalg.svd(mapping, full_matrices=False)
+    return (left * np.sqrt(values)) @ right
 
 
 def _weigh_links(

@@ -1,6 +1,5 @@
 """Link the words of every language to shared terms: stems of the target language."""
 
-import warnings
 from collections import Counter
 from collections.abc import Mapping
 from functools import cache
@@ -17,12 +16,13 @@ from sklearn_mtm._lexicon import Lexicon
 from sklearn_mtm._lexicon._spelling import unaccented
 from sklearn_mtm._text._stemming import snowball
 from sklearn_mtm._topics._inputs import CorpusStatistics
-from sklearn_mtm.exceptions import AlignmentWarning
+from sklearn_mtm._topics.bridge._cognates import cognates
+from sklearn_mtm._topics.engine._spec import ranges
 
-# Two languages are linked by rows if this share of the smaller one's have both,
+# Two languages are linked by rows if this share of the smaller one's have both.
 _MIN_PAIRED = 0.1
-# and a language is linked by words if this share of its tokens reach another's.
-_MIN_LINKED = 0.15
+_WELL_LINKED = 0.5  # the share of a language's tokens from which it needs no cognates
+_MAX_COGNATES = 10_000  # the words of a language that are compared by sound
 
 # A search fits one vocabulary many times, and linking it can take half of each fit.
 # A lexicon never changes, so its last links are kept for as long as it lives.
@@ -78,54 +78,61 @@ def _link_words(
     return [_as_matrix(language, columns) for language in rows]
 
 
-def unlinked_languages(
-    data: CorpusStatistics, links: list[sparse.csr_array] | None
-) -> list[str]:
-    """Return the languages that neither rows nor a lexicon's links tie to the rest."""
-    present = sparse.csr_array(data.lengths > 0, dtype=np.int64)
-    together = (present.T @ present).toarray()
-    n_rows = together.diagonal()
-    is_tied = together >= np.maximum(_MIN_PAIRED * np.minimum.outer(n_rows, n_rows), 1)
-    if links is not None:
-        is_linked = np.array(list(_linked_shares(data, links).values())) >= _MIN_LINKED
-        is_tied |= np.outer(is_linked, is_linked)
-    _, groups = connected_components(is_tied, directed=False)
-    is_apart = (groups != np.bincount(groups, n_rows).argmax()) & (n_rows > 0)
-    return list(compress(data.n_words, is_apart))
+def cognate_links(
+    data: CorpusStatistics, links: list[sparse.csr_array], hub: int
+) -> list[sparse.csr_array]:
+    """Link words that have no link yet to the hub's words that sound like them.
 
-
-def warn_of_unlinked(
-    data: CorpusStatistics, links: list[sparse.csr_array] | None
-) -> None:
-    if not (apart := unlinked_languages(data, links)):
-        return
-    rest = [name for name, n in data.tokens.items() if n and name not in apart]
-    message = (
-        f"The topics of {apart} will not line up with those of {rest}: too few rows "
-        "have a text in both"
-    )
-    if links is None:
-        message += (
-            ". Pass lexicon=, which links languages by their words. Get one from "
-            "Lexicon.read, Lexicon.from_corpus or Lexicon.from_encoder."
+    The terms are words of the hub. Languages that are well linked are passed over.
+    """
+    names = [data.names[language] for language in data.n_words]
+    commonest = [
+        np.argsort(-data.frequency[words], kind="stable")[:_MAX_COGNATES]
+        for words in ranges(data.sizes)
+    ]
+    groups, shares = tied_by_rows(data), linked_shares(data, links)
+    found = [sparse.csr_array((n, data.sizes[hub]), dtype="f4") for n in data.sizes]
+    for number in np.flatnonzero((groups != groups[hub]) & (shares < _WELL_LINKED)):
+        own, other = commonest[number], commonest[hub]
+        pairs = cognates(names[number][own], names[hub][other]).tocoo()
+        rows, columns = own[pairs.row], other[pairs.col]
+        weights = pairs.data * (np.diff(links[number].indptr)[rows] == 0)
+        found[number] = sparse.csr_array(
+            (weights, (rows, columns)), found[number].shape
         )
-    else:
-        linked = _linked_shares(data, links)
-        shares = ", ".join(f"{linked[name]:.0%} in {name!r}" for name in apart)
-        message += (
-            f", and the lexicon links too few of their tokens ({shares}). Check its "
-            "languages, and lexicon.coverage(texts)."
-        )
-    warnings.warn(message, AlignmentWarning, stacklevel=5)
+        found[number].eliminate_zeros()
+    used = np.unique(np.concatenate([one.indices for one in found]))
+    found[hub] = sparse.eye_array(data.sizes[hub], dtype=np.float32, format="csr")
+    return [one[:, used] for one in found]
 
 
-def _linked_shares(
-    data: CorpusStatistics, links: list[sparse.csr_array]
-) -> dict[str, float]:
+def linked_shares(data: CorpusStatistics, links: list[sparse.csr_array]) -> np.ndarray:
     """Return the share of each language's tokens that reach another language."""
     is_linked = np.concatenate([np.diff(one.indptr) > 0 for one in links])
     reached = data._replace(frequency=data.frequency * is_linked).tokens
-    return {name: reached[name] / max(n, 1) for name, n in data.tokens.items()}
+    return np.array([reached[name] / max(n, 1) for name, n in data.tokens.items()])
+
+
+def tied_by_rows(data: CorpusStatistics, enough: float = np.inf) -> np.ndarray:
+    """Number the languages, alike where a share of the rows, or enough, have both."""
+    present = sparse.csr_array(data.lengths > 0, dtype=np.int64)
+    together = (present.T @ present).toarray()
+    n_rows = together.diagonal()
+    needed = np.clip(_MIN_PAIRED * np.minimum.outer(n_rows, n_rows), 1, enough)
+    return connected_components(together >= needed, directed=False)[1]
+
+
+def unlinked_languages(
+    data: CorpusStatistics, closed: np.ndarray | None = None
+) -> list[str]:
+    """Return the languages that neither rows nor shared topics tie to the rest."""
+    groups, n_rows = tied_by_rows(data), np.count_nonzero(data.lengths, axis=0)
+    if closed is not None:
+        is_open = ~closed & (n_rows > 0)[:, np.newaxis]
+        is_tied = np.equal.outer(groups, groups) | is_open @ is_open.T
+        _, groups = connected_components(is_tied, directed=False)
+    is_apart = (groups != np.bincount(groups, n_rows).argmax()) & (n_rows > 0)
+    return list(compress(data.n_words, is_apart))
 
 
 def _as_matrix(rows: list[Counter[str]], columns: dict[str, int]) -> sparse.csr_array:

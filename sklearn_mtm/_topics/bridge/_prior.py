@@ -2,62 +2,183 @@
 
 Documents of all languages are clustered in one space, with a cluster for each topic.
 A topic's prior in a language is then the words typical of the documents near it.
+Documents on subjects that the hub lacks are clustered apart, into topics of their own.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.cluster import kmeans_plusplus
 from threadpoolctl import threadpool_limits
 
 from sklearn_mtm._topics._inputs import CorpusStatistics
+from sklearn_mtm._topics.bridge._clustering import cluster, nearness
 from sklearn_mtm._topics.bridge._embedding import embed, unit
-from sklearn_mtm._topics.engine._spec import Spec
-from sklearn_mtm._utils._batches import batches
+from sklearn_mtm._topics.bridge._evidence import find_subjects, has_counterpart
+from sklearn_mtm._topics.bridge._links import tied_by_rows
+from sklearn_mtm._topics.engine._spec import Spec, ranges
 
 _SAMPLE_ROWS = 100_000  # over all languages
 _DIRECTIONS = (40, 100)  # as many as there are topics, within these limits
-_CLUSTER_STEPS = 20
-# A document counts towards its nearest clusters, by a softmax of the cosines.
-_N_NEAREST, _TEMPERATURE = 8, 0.15
-# The target language is the hub unless another has this many times its documents.
-_HUB_PREFERENCE = 4
+_ENOUGH_PAIRS = 20  # rows with two languages, which map one to the other without words
+
+
+class _Pool(NamedTuple):
+    """Documents that are clustered together."""
+
+    rows: np.ndarray
+    vectors: np.ndarray
+    needs_topic: bool  # however few they are, since they are all that a language has
 
 
 def prior_counts(
     data: CorpusStatistics,
     links: list[sparse.csr_array],
-    is_target: list[bool],
+    hub: int,
+    is_trusted: np.ndarray,
     weight: float,
     spec: Spec,
     seeds: sparse.csr_array | None,
-) -> sparse.csr_array:
-    """Return whole pseudo-counts, of shape (n_words of all languages, n_topics)."""
+) -> tuple[sparse.csr_array, np.ndarray]:
+    """Return whole pseudo-counts, and which topics are closed to each language.
+
+    The shapes are (n_words of all languages, n_topics) and (n_languages, n_topics).
+    """
     rng = np.random.default_rng(spec.seed)
     parts = data.take_rows(_sample_rows(data.lengths, rng))
     used = [number for number, part in enumerate(parts) if part.nnz]
-    sizes = (data.lengths > 0).sum(axis=0) * np.where(is_target, _HUB_PREFERENCE, 1)
     documents = sparse.hstack(parts, format="csr")
+    if seeds is None:
+        seeds = sparse.csr_array((documents.shape[1], spec.n_topics))
+    groups = tied_by_rows(data, _ENOUGH_PAIRS)
+    n_directions = int(np.clip(spec.n_topics, *_DIRECTIONS))
     with threadpool_limits(1):  # so that the result does not depend on the processors
         vectors = embed(
             [parts[number] for number in used],
             [links[number] for number in used],
-            int(sizes[used].argmax()),
-            int(np.clip(spec.n_topics, *_DIRECTIONS)),
+            used.index(hub),
+            n_directions,
             rng,
         )
-        seeded = np.zeros((spec.n_topics, vectors.shape[1]), np.float32)
-        if seeds is not None:
-            seeded = unit((documents @ seeds.sign()).T @ vectors).astype(np.float32)
-        nearness = _nearness(vectors, _cluster(vectors, seeded, rng))
+        pools = []
+        if len(set(groups[used])) > 1:
+            pools = _set_apart(parts, links, groups, hub, is_trusted, n_directions, rng)
+        shares = _share_out(vectors, pools, documents @ seeds.sign(), rng)
 
-    counts = sparse.vstack([_excess(part.T @ nearness) for part in parts], "csr")
+    counts = sparse.vstack([_excess(part.T @ shares) for part in parts], "csr")
     scale = weight * data.frequency / np.maximum(documents.sum(axis=0), 1)
     counts = sparse.csr_array(counts * scale[:, np.newaxis])
     counts.sort_indices()
     counts.data = np.floor(counts.data + rng.random(counts.nnz))
+
+    closed = np.zeros((len(parts), spec.n_topics), dtype=bool)
+    if pools:
+        closed = _closed_topics(parts, shares, seeds, groups, pools)
+        languages = np.repeat(np.arange(len(parts)), data.sizes)
+        owners = np.repeat(languages, np.diff(counts.indptr))
+        counts.data[closed[owners, counts.indices]] = 0
     counts.eliminate_zeros()
     indices = (one.astype(np.int32) for one in (counts.indices, counts.indptr))
-    return sparse.csr_array((counts.data, *indices), shape=counts.shape)
+    return sparse.csr_array((counts.data, *indices), shape=counts.shape), closed
+
+
+def _closed_topics(
+    parts: list[sparse.csr_array],
+    shares: sparse.csr_array,
+    seeds: sparse.csr_array,
+    groups: np.ndarray,
+    apart: list[_Pool],
+) -> np.ndarray:
+    """Close topics to the languages that have neither a document nor a seed in them.
+
+    Languages whose documents were all clustered together leave each other's open.
+    """
+    nearest = shares.argmax(axis=1).ravel()
+    is_apart = np.zeros(len(nearest), dtype=bool)
+    is_apart[np.concatenate([pool.rows for pool in apart])] = True
+    is_open = np.zeros((len(parts), shares.shape[1]), dtype=bool)
+    words = ranges(tuple(part.shape[1] for part in parts))
+    for group, part, own in zip(groups, parts, words, strict=True):
+        rows = np.diff(part.indptr) > 0
+        if rows.any() and not is_apart[rows].any():
+            rows = ~is_apart
+        topics = np.union1d(nearest[rows], seeds[own].indices)
+        is_open[np.ix_(groups == group, topics)] = True
+    # What is still empty, be it a language or a topic, may be filled by an update.
+    return ~is_open & is_open.any(axis=0) & is_open.any(axis=1, keepdims=True)
+
+
+def _set_apart(
+    parts: list[sparse.csr_array],
+    links: list[sparse.csr_array],
+    groups: np.ndarray,
+    hub: int,
+    is_trusted: np.ndarray,
+    n_directions: int,
+    rng: np.random.Generator,
+) -> list[_Pool]:
+    """Return each group of languages' documents on subjects that the hub's lack."""
+    sides = {}
+    for group in np.unique(groups):
+        members = np.flatnonzero(groups == group)
+        counts = sparse.hstack([parts[one] for one in members], format="csr")
+        if counts.nnz:
+            terms = sparse.vstack([links[one] for one in members], format="csr")
+            sides[group] = find_subjects(counts, terms, n_directions, rng)
+    centre, pools = sides.pop(groups[hub]), []
+    taken = centre.rows
+    for group, side in sides.items():
+        is_member = groups == group
+        is_apart = ~has_counterpart(side, centre, is_trusted[is_member].any())
+        is_alone = bool(is_apart.all())
+        if is_member.sum() > 1 and not is_alone:
+            continue  # the rows carry one language's links to the others
+        kept = is_apart & ~np.isin(side.rows, taken)
+        if kept.any():
+            pools.append(_Pool(side.rows[kept], side.vectors[kept], is_alone))
+            taken = np.concatenate([taken, pools[-1].rows])
+    return pools
+
+
+def _share_out(
+    vectors: np.ndarray,
+    apart: list[_Pool],
+    hits: sparse.csr_array,
+    rng: np.random.Generator,
+) -> sparse.csr_array:
+    """Return each row's shares in the topics, given its tokens of each one's seeds."""
+    topics = _allot([_rest(vectors, apart), *apart], hits)
+    # A pool that is too small for a topic joins the rest.
+    apart = [pool for pool, own in zip(apart, topics[1:], strict=True) if len(own)]
+    topics = [topics[0], *filter(len, topics[1:])]
+    pools, blocks = [_rest(vectors, apart), *apart], []
+    for pool, own in zip(pools, topics, strict=True):
+        own = own if len(own) else np.arange(hits.shape[1])
+        seeded = unit(hits[pool.rows][:, own].T @ pool.vectors).astype(np.float32)
+        near = nearness(pool.vectors, cluster(pool.vectors, seeded, rng))
+        entries = (near.data, own[near.indices], near.indptr)
+        blocks.append(sparse.csr_array(entries, (len(pool.rows), hits.shape[1])))
+    order = np.argsort(np.concatenate([pool.rows for pool in pools]))
+    return sparse.vstack(blocks, format="csr")[order]
+
+
+def _rest(vectors: np.ndarray, apart: list[_Pool]) -> _Pool:
+    is_left = np.ones(len(vectors), dtype=bool)
+    for pool in apart:
+        is_left[pool.rows] = False
+    return _Pool(np.flatnonzero(is_left), vectors[is_left], True)
+
+
+def _allot(pools: list[_Pool], hits: sparse.csr_array) -> list[np.ndarray]:
+    """Give each pool the topics whose seeds it has, and the others by its size."""
+    has = np.array([hits[pool.rows].sum(axis=0) > 0 for pool in pools])
+    sizes, seats = np.array([len(pool.rows) for pool in pools]), has.sum(axis=1)
+    needs_topic = np.array([pool.needs_topic for pool in pools])
+    for topic in np.flatnonzero(~has.any(axis=0)):
+        claims = sizes / (seats + 0.5) + 2 * sizes.sum() * (needs_topic & (seats == 0))
+        has[claims.argmax(), topic] = True
+        seats[claims.argmax()] += 1
+    return [np.flatnonzero(row) for row in has]
 
 
 def _excess(counts: sparse.sparray) -> sparse.csr_array:
@@ -73,43 +194,3 @@ def _sample_rows(lengths: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     by_language = [np.flatnonzero(column) for column in lengths.T]
     most = _SAMPLE_ROWS // len(by_language)
     return np.unique(np.concatenate([rng.permutation(x)[:most] for x in by_language]))
-
-
-def _cluster(
-    vectors: np.ndarray, seeded: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    """Return the centres of spherical k-means, each drawn towards its seed, if any."""
-    n_clusters, seed = len(seeded), int(rng.integers(2**31))
-    first = kmeans_plusplus(vectors, min(n_clusters, len(vectors)), random_state=seed)[
-        0
-    ]
-    centres = np.resize(first, seeded.shape)
-    for topic in np.flatnonzero(seeded.any(axis=1)):
-        # The seed replaces the free centre that is most like it.
-        is_free = (np.arange(n_clusters) >= topic) | ~seeded.any(axis=1)
-        closest = np.where(is_free, centres @ seeded[topic], -np.inf).argmax()
-        centres[closest], centres[topic] = centres[topic], seeded[topic]
-    for _ in range(_CLUSTER_STEPS):
-        sums = _nearness(vectors, centres, 1).T @ vectors
-        sums = np.where(sums.any(axis=1, keepdims=True), sums, centres)
-        centres = unit(unit(sums) + seeded)
-    return centres
-
-
-def _nearness(
-    vectors: np.ndarray, centres: np.ndarray, n_nearest: int = _N_NEAREST
-) -> sparse.csr_array:
-    """Return each row's shares in its nearest clusters."""
-    n_nearest, blocks = min(n_nearest, len(centres)), []
-    for rows in batches(len(vectors), 2**22 // len(centres)):
-        cosines = vectors[rows] @ centres.T
-        if n_nearest == 1:
-            nearest = cosines.argmax(axis=1, keepdims=True)
-        else:
-            nearest = np.argpartition(cosines, -n_nearest)[:, -n_nearest:]
-        shares = np.exp(np.take_along_axis(cosines, nearest, axis=1) / _TEMPERATURE)
-        shares /= shares.sum(axis=1, keepdims=True)
-        starts = np.arange(0, shares.size + 1, n_nearest)
-        entries = (shares.ravel(), nearest.ravel(), starts)
-        blocks.append(sparse.csr_array(entries, shape=cosines.shape))
-    return sparse.vstack(blocks, format="csr")

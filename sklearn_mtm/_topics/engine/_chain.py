@@ -10,7 +10,7 @@ from sklearn_mtm._data._count_inputs import side_by_side
 from sklearn_mtm._sampler import load_sweep, lone_pivot, tables
 from sklearn_mtm._sampler.state import State
 from sklearn_mtm._topics.engine import _layout
-from sklearn_mtm._topics.engine._estimate import Documents
+from sklearn_mtm._topics.engine._estimate import CLOSING_TOKENS, Documents
 from sklearn_mtm._topics.engine._expectation import Expectation
 from sklearn_mtm._topics.engine._grid import Block, make_grid
 from sklearn_mtm._topics.engine._priors import count_histogram
@@ -74,6 +74,13 @@ class Chain:
         self._run_rounds(lambda block: tables.count_tokens(self._state, *block))
         if self._prior is not None:
             self.add_counts(self._prior)
+        # LDA's and SwitchLDA's topics predict a language, which keeps the others out.
+        if (
+            guidance.closed is not None
+            and spec.model != Model.SWITCH
+            and spec.n_languages > 1
+        ):
+            self.totals[guidance.closed] += CLOSING_TOKENS
 
     def _allocate(self, parts: list[sparse.csr_array]) -> None:
         spec, grid, places = self.spec, self.grid, self._rows.places

@@ -16,6 +16,8 @@ from sklearn_mtm._utils._threads import Threads
 _INFERENCE_STEPS = 8
 _BATCH_CELLS = 2**20  # documents times topics that are dense at one time
 _MAX_SCORED = 2**31 - 1  # tokens, each of which is visited
+# Added to a topic's total in a language, these leave its words next to no probability.
+CLOSING_TOKENS = 2**30
 
 
 class Documents(NamedTuple):
@@ -36,10 +38,12 @@ class Estimate:
     priors: Priors
     word_counts: sparse.csr_array  # (n_words of all languages, n_topics)
     documents: Documents
+    closed: np.ndarray | None = None  # (n_languages, n_topics): where no token may go
 
     def to_dict(self) -> dict[str, Any]:
         """Return plain data, under the keys that saved files use."""
-        return vars(self) | {
+        fields = {key: value for key, value in vars(self).items() if value is not None}
+        return fields | {
             "spec": vars(self.spec) | {"model": self.spec.model.name},
             "priors": self.priors._asdict(),
             "documents": self.documents._asdict(),
@@ -50,13 +54,16 @@ class Estimate:
         spec = Spec(**{**stored["spec"], "model": Model[stored["spec"]["model"]]})
         n_words, counts = stored["n_words"], stored["word_counts"]
         priors = Priors(**stored["priors"])
+        closed = stored.get("closed")
         if (  # the kernels index these arrays without checking bounds
             counts.shape != (sum(n_words), spec.n_topics)
             or priors.alpha.shape != (spec.n_languages, spec.n_topics)
             or priors.beta.shape != (spec.n_languages,)
+            or (closed is not None and closed.shape != (len(n_words), spec.n_topics))
         ):
             raise ValueError("The topic model's arrays do not fit together.")
-        return cls(spec, n_words, priors, counts, Documents(**stored["documents"]))
+        documents = Documents(**stored["documents"])
+        return cls(spec, n_words, priors, counts, documents, closed)
 
     @property
     def alpha(self) -> np.ndarray:
@@ -112,7 +119,7 @@ class Estimate:
         word_language = np.repeat(
             np.arange(len(self.n_words), dtype=np.int32), self.n_words
         )
-        model = (self.word_counts, word_language, 1 / self.pseudo_totals(), self.beta)
+        model = (self.word_counts, word_language, self._scales(), self.beta)
         alpha = self.alpha
 
         def infer_rows(rows: slice) -> None:
@@ -138,7 +145,7 @@ class Estimate:
         seen.data = inference.choose_half(documents)
         unseen = documents - seen
         seen.eliminate_zeros()
-        scale, total = 1 / self.pseudo_totals(), 0.0
+        scale, total = self._scales(), 0.0
         for rows in self._batches(documents):
             shares = self.infer(seen[rows], threads)
             for language, words in enumerate(ranges(self.n_words)):
@@ -153,7 +160,7 @@ class Estimate:
         self, heldout: sparse.csr_array, language: int
     ) -> np.ndarray:
         """Return log p(word | document, language) for each stored entry."""
-        scale = 1 / self.pseudo_totals()[language]
+        scale = self._scales()[language]
         # LDA and SwitchLDA predict the language as well, so condition on it.
         is_merged = self.spec.n_languages < len(self.n_words)
         share = np.ones(self.spec.n_topics)
@@ -200,6 +207,11 @@ class Estimate:
         return inference.log_probabilities(
             part, self.word_counts, first_word, weights, self.beta[language]
         )
+
+    def _scales(self) -> np.ndarray:
+        """Return what turns pseudo-counts into probabilities, by language and topic."""
+        extra = 0 if self.closed is None else self.closed * CLOSING_TOKENS
+        return 1 / (self.pseudo_totals() + extra)
 
     def _batches(self, documents: sparse.csr_array) -> list[slice]:
         return batches(documents.shape[0], _BATCH_CELLS // self.spec.n_topics)

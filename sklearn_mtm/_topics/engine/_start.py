@@ -21,6 +21,7 @@ class Guidance(NamedTuple):
     prior: sparse.csr_array | None = None  # whole pseudo-counts, never resampled
     seeds: sparse.csr_array | None = None  # where the seed words are
     centres: Centres | None = None  # of the clusters that documents start in
+    closed: np.ndarray | None = None  # (n_languages, n_topics): where no token may go
 
     def start(self, parts: list[sparse.csr_array]) -> tuple[np.ndarray, np.ndarray]:
         """Return each document's favoured topic, and a token's chance to start there.

@@ -48,12 +48,22 @@ def verdict(analysis: Analysis) -> Verdict | None:
     if len(analysis.languages) < 2:
         return None
     names = _names(analysis)
-    headline = "These topics do not line up across languages."
     if apart := [names[one] for one in analysis.view.unlinked_languages]:
         rest = [name for name in names.values() if name not in apart]
+        is_apart, used = np.isin([*names.values()], apart), analysis.view.presence()
+        if (used[:, is_apart].any(axis=1) * used.sum(axis=1)).max() < 2:
+            return Verdict(
+                "mixed",
+                f"The texts in {listed(apart)} have topics of their own.",
+                "The analysis found no subject that they have in common with those in "
+                f"{listed(rest)}. Either there is none, or it could not connect their "
+                "words.",
+                "One subject may have a topic in each language, so do not compare the "
+                "languages by their topics.",
+            )
         return Verdict(
             "bad",
-            headline,
+            "These topics do not line up across languages.",
             f"The analysis could not connect the words of {listed(apart)} with those "
             f"of {listed(rest)}, so one topic may be about sport in one language and "
             "about banks in another.",
