@@ -108,9 +108,10 @@ def test_the_flags_reach_the_model(run):
     assert_allclose(read().filter(regex=r"topic_\d"), expected, atol=1e-4)
 
 
-def test_without_a_bridge_it_says_that_topics_do_not_line_up(run):
-    assert "do not line up" in run(TABLE, "-qt 6")
-    assert "do not line up" in run(TABLE, "-q --model out -o again")
+def test_it_names_a_language_that_nothing_links(run):
+    backwards = TABLE.text.mask(TABLE.language == "fr", TABLE.text.str[::-1])
+    for options in ("-qt 6", "-q --model out -o again"):
+        assert "same subject in fr as" in run(TABLE.assign(text=backwards), options)
     assert read().topic.notna().all()
 
 
@@ -118,7 +119,7 @@ def test_a_concept_space_is_a_bridge_and_suggests_names(run):
     articles, news = load_sample(), load_sample("news")
     mtm.ConceptSpace.build(articles).save("space")
     table = pd.DataFrame({"text": [*articles["en"], *articles["es"], *news["es"]]})
-    assert "do not line up" not in run(table, "-qt 8 --space space")
+    assert "No topic is known" not in run(table, "-qt 8 --space space")
     english, spanish = read().topic[: 2 * len(articles)].to_numpy().reshape(2, -1)
     assert (english == spanish).mean() > 0.8
     names = read("topics").suggested_names.str.split(" | ", regex=False).explode()

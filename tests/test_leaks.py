@@ -129,8 +129,10 @@ def test_advice_goes_to_the_sender_and_not_into_the_page(tmp_path, capsys):
         topics(TEXTS.assign(date=column), tmp_path)
         assert cell in capsys.readouterr().err
         assert not holds(tmp_path / "out/report.html", cell)
-    page = topics(pd.read_csv(sample_path("texts.csv")), tmp_path)
-    assert "do not line up" in page.prose
+    table = pd.read_csv(sample_path("texts.csv"))
+    table.text = table.text.mask(table.language == "fr", table.text.str[::-1])
+    page = topics(table, tmp_path)
+    assert "French have topics of their own" in page.prose
     assert "--" not in page.prose
     assert "run the analysis again" not in page.prose
 

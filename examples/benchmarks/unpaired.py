@@ -15,6 +15,7 @@ from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 
 import sklearn_mtm as mtm
+from sklearn_mtm._bridges._matching import pretrained_lexicon
 from sklearn_mtm.datasets import read_corpus
 from sklearn_mtm.exceptions import AlignmentWarning
 from sklearn_mtm.metrics import coherence, topic_alignment
@@ -26,7 +27,7 @@ LABSE = "sentence-transformers/LaBSE"
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folder", type=Path)
 parser.add_argument("--seeds", type=int, default=5)
-TABLES = ["pairs", "all", "learned", "neural", "encoders"]
+TABLES = ["pairs", "all", "learned", "finder", "neural", "encoders"]
 parser.add_argument("--tables", nargs="+", choices=TABLES, default=TABLES[:3])
 args = parser.parse_args()
 
@@ -48,6 +49,7 @@ def counts_of(*languages: str) -> mtm.MultilingualCorpus:
     return vectorizer.fit_transform(texts_of(*languages))
 
 
+@cache
 def dictionary(*languages: str) -> mtm.Lexicon:
     folder = args.folder / "dictionaries"
     return mtm.Lexicon.read({one: folder / f"{one}.tsv.gz" for one in languages})
@@ -63,10 +65,10 @@ def transfer(features: np.ndarray, texts: mtm.MultilingualCorpus, other: str) ->
     return classifier.fit(features[train], y[train]).score(features[test], y[test])
 
 
-def run(others: list[str], lexicon, judge, seed: int) -> dict:
+def run(others: list[str], lexicon, judge, seed: int, **parameters) -> dict:
     """Fit English with other languages, and measure alignment through ``judge``."""
     X, start = counts_of("en", *others), process_time()
-    model = mtm.CILDA(N_TOPICS, lexicon=lexicon, random_state=seed).fit(X)
+    model = mtm.CILDA(N_TOPICS, lexicon=lexicon, random_state=seed, **parameters).fit(X)
     seconds = process_time() - start
     features, texts = np.sqrt(model.transform(X)), texts_of("en", *others)
     aligned = topic_alignment(model, judge)
@@ -84,19 +86,42 @@ def print_row(title: str, figures) -> None:
     print(f"| {title} |", *cells, flush=True)
 
 
+def pretrained(other: str) -> mtm.Lexicon | None:
+    X = counts_of("en", other)
+    words = {one: X.feature_names[one][np.argsort(-X[one].sum(axis=0))] for one in X}
+    return pretrained_lexicon(words, "en")
+
+
 def print_pairs() -> None:
     print("| |", *(f"{one} |" for one in OTHERS), "Mean |\n|" + "---|" * 7)
-    for title, n_seeds in {"Dictionary": args.seeds, "No bridge": 1}.items():
-        runs = []
+    lexicons = {"Dictionary": dictionary, "LaBSE's table": pretrained}
+    for title in [*lexicons, "Spelling", "No bridge"]:
+        runs, is_on = [], title != "No bridge"
+        n_seeds = args.seeds if is_on else 1
         for other in OTHERS:
-            lexicon = dictionary(other)
-            bridge = lexicon if title == "Dictionary" else None
-            runs.append([run([other], bridge, lexicon, s) for s in range(n_seeds)])
+            lexicon = lexicons[title](other) if title in lexicons else None
+            given = [other], lexicon, dictionary(other)
+            runs.append(
+                [run(*given, s, link_by_spelling=is_on) for s in range(n_seeds)]
+            )
         for name in ("accuracy", "alignment", "coherence", "seconds"):
             table = np.array([[one[name][0] for one in row] for row in runs])
             print_row(f"{title}: {name}", table.mean(axis=1))
             if name in ("accuracy", "alignment") and n_seeds > 1:
                 print_row(f"{title}: lowest {name}", table.min(axis=1))
+
+
+def print_finder() -> None:
+    for name in ("spelling", "auto", "dictionaries"):
+        accuracies = np.zeros((len(OTHERS), args.seeds))
+        for row, other in enumerate(OTHERS):
+            texts = texts_of("en", other)
+            bridge = dictionary(other) if name == "dictionaries" else name
+            for seed in range(args.seeds):
+                finder = mtm.TopicFinder(N_TOPICS, bridge=bridge, random_state=seed)
+                features = np.sqrt(finder.fit(texts).transform(texts))
+                accuracies[row, seed] = transfer(features, texts, other)
+        print_row(f"TopicFinder, {name}", accuracies.mean(axis=1))
 
 
 def print_all() -> None:
@@ -155,6 +180,8 @@ if "all" in args.tables:
 if "learned" in args.tables:
     leads = read_corpus(args.folder / "leads", ["en", "fr"])
     print_french("Learned lexicon", lambda: mtm.Lexicon.from_corpus(leads))
+if "finder" in args.tables:
+    print_finder()
 if "neural" in args.tables:
     print_neural()
 if "encoders" in args.tables:
