@@ -18,6 +18,7 @@ from sklearn_mtm import CILDA, Lexicon, MultilingualCorpus
 from sklearn_mtm._topics import fitted_view
 from sklearn_mtm._topics.bridge import _prior
 from sklearn_mtm._topics.bridge._alignment import alignment
+from sklearn_mtm._topics.bridge._evidence import Side, has_counterpart
 from sklearn_mtm._topics.bridge._links import link_words
 from sklearn_mtm.datasets import load_sample, sample_path
 from sklearn_mtm.exceptions import AlignmentWarning
@@ -133,6 +134,17 @@ def test_linked_words_do_not_join_unrelated_subjects(other, lexicon):
     X = MultilingualCorpus.concat([planted({"en": [0, 1]}), planted({other: [2, 3]})])
     with pytest.warns(AlignmentWarning, match="share no topic"):
         assert_topics_are_apart(fit(X, lexicon), X)
+
+
+def test_terms_of_a_third_language_do_not_weaken_a_link():
+    rng = np.random.default_rng(0)
+    common, third = rng.normal(size=(1, 12, 50)), rng.normal(size=(1, 12, 5000))
+    rows = np.arange(12)
+    own, hub = (
+        Side(rows, np.eye(12), [rows], np.dstack([common, third * reaches]))
+        for reaches in (False, True)
+    )
+    assert has_counterpart(own, hub, is_trusted=False).all()
 
 
 def test_seed_words_join_languages_that_nothing_else_links():

@@ -61,16 +61,18 @@ def has_counterpart(own: Side, hub: Side, is_trusted: bool) -> np.ndarray:
     The texts must bear the links out. Of trusted links, as a dictionary's are, less is
     asked where the texts have too few terms to show anything.
     """
-    measures = []
+    # A term that one side has only in common with a third language says nothing.
+    terms = own.profiles.any(axis=(0, 1)) & hub.profiles.any(axis=(0, 1))
+    profiles, measures = own.profiles[..., terms], []
     for members, ours, theirs in zip(
-        own.members, own.profiles, hub.profiles, strict=True
+        own.members, profiles, hub.profiles[..., terms], strict=True
     ):
         errors = np.sqrt(ours**2 @ theirs.T**2 + 1e-12)
         both = [unit(ours) @ unit(theirs).T, ours @ theirs.T / errors]
         measures.append(np.max(both, axis=2)[:, members])
     cosines, scores = np.mean(measures, axis=0)
     cosine, score = np.quantile([cosines, scores], 1 - _LINKED, axis=1)
-    needed, squares = _SIGNIFICANT, own.profiles**2
+    needed, squares = _SIGNIFICANT, profiles**2
     if is_trusted:
         perfect = squares.sum(axis=2) / np.sqrt((squares**2).sum(axis=2) + 1e-12)
         needed = min(needed, _OF_PERFECT * float(np.median(perfect)))
