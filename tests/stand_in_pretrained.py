@@ -29,6 +29,9 @@ class Model:
     def token_starts(self, text):
         return [match.start() for match in WORD.finditer(text)]
 
+    def whole_words(self):
+        return list(filter(str.isascii, self._ids))
+
     def token_vectors(self, ids):
         return self._table[np.asarray(ids, dtype=np.intp)]
 

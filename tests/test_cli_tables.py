@@ -292,8 +292,8 @@ def test_other_and_a_list_of_names(run):
 class WordSpotter(TransformerMixin, BaseEstimator):
     """Stands for a sentence model, which reads any language."""
 
-    def __init__(self, model="any"):
-        self.model = model
+    def __init__(self, model="any", n_jobs=None):
+        self.model, self.n_jobs = model, n_jobs
 
     def fit(self, X=None, y=None):
         return self

@@ -4,12 +4,17 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
+import numpy as np
+
 from sklearn_mtm._bridges._encoders import EncoderBridge
+from sklearn_mtm._bridges._pretrained import Pretrained
 from sklearn_mtm._bridges._protocol import Bridge, Words
 from sklearn_mtm._bridges._words import Dictionaries, Spelling
+from sklearn_mtm._data._corpus import MultilingualCorpus
 from sklearn_mtm._data._row_languages import language_names
 from sklearn_mtm._encoders import CLESA, ConceptSpace, SentenceEncoder
 from sklearn_mtm._lexicon import Lexicon
+from sklearn_mtm._pretrained import ENGLISH, LABSE
 
 
 def as_bridges(given: Any, n_jobs: int | None) -> list[Bridge]:
@@ -20,7 +25,7 @@ def as_bridges(given: Any, n_jobs: int | None) -> list[Bridge]:
     lexicons = [one for one in items if isinstance(one, Lexicon)]
     bridges: list[Bridge] = [Dictionaries(reduce(or_, lexicons))] if lexicons else []
     others = (one for one in items if not isinstance(one, Lexicon))
-    return bridges + [_as_bridge(one, n_jobs) for one in others]
+    return bridges + [bridge for one in others for bridge in _expand(one, n_jobs)]
 
 
 def served_languages(bridges: list[Bridge]) -> tuple[list[str], bool]:
@@ -33,7 +38,7 @@ def served_languages(bridges: list[Bridge]) -> tuple[list[str], bool]:
 def link_languages(
     bridges: list[Bridge],
     texts: dict[str, list[str]],
-    words: Words,
+    counts: MultilingualCorpus,
     target: str,
     verbose: int,
 ) -> tuple[Lexicon | None, list[str]]:
@@ -43,6 +48,12 @@ def link_languages(
     """
     if len(texts) < 2:
         return None, []
+    words: Words = {
+        k: dict.fromkeys(
+            counts.feature_names[k][np.argsort(-v.sum(axis=0), kind="stable")]
+        )
+        for k, v in counts.items()
+    }
     target, found = _choose_target(bridges, texts, target), []
     for bridge in bridges:
         lexicon, complete = bridge.link_words(texts, words, target, verbose)
@@ -53,14 +64,14 @@ def link_languages(
     return reduce(or_, lexicons) if found else None, [name for _, name in found]
 
 
-def _as_bridge(given: Any, n_jobs: int | None) -> Bridge:
+def _expand(given: Any, n_jobs: int | None) -> list[Bridge]:
     if isinstance(given, str) and given in ("auto", "spelling"):
-        return Spelling()
+        return [Pretrained(), Spelling()] if given == "auto" else [Spelling()]
     if isinstance(given, ConceptSpace):
-        return EncoderBridge(CLESA(given, n_jobs=n_jobs).fit(), "concept space")
+        return [EncoderBridge(CLESA(given, n_jobs=n_jobs).fit(), "concept space")]
     if hasattr(given, "transform"):
         is_neural = isinstance(given, SentenceEncoder)
-        return EncoderBridge(given, "sentence model" if is_neural else "encoder")
+        return [EncoderBridge(given, "sentence model" if is_neural else "encoder")]
     raise ValueError(
         "bridge must be 'auto', 'spelling', a Lexicon, a ConceptSpace, an encoder, or "
         f"a list of these; got {given!r:.60}."
@@ -76,6 +87,10 @@ def _choose_target(
     wanted = language_names([wanted], list(texts)).get(wanted, wanted)
     named, _ = served_languages(bridges)
     known = [one for one in texts if not named or one in named]
-    if wanted in known or isinstance(bridges[0], Dictionaries):
+    is_at_hand = isinstance(bridges[0], Dictionaries)
+    if isinstance(bridges[0], Pretrained):
+        known = list(filter(LABSE.knows, known))
+        is_at_hand = ENGLISH.knows(wanted)
+    if wanted in known or is_at_hand:
         return wanted
     return max(known or texts, key=lambda language: len(texts[language]))

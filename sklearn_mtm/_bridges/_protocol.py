@@ -1,11 +1,13 @@
 """All that may be asked of a bridge."""
 
-from collections.abc import Container, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
 
 from sklearn_mtm._lexicon import Lexicon
 
-Words = Mapping[str, Container[str]]  # each language's vocabulary
+Words = Mapping[str, Collection[str]]  # each language's vocabulary, the commonest first
 
 
 class Links(NamedTuple):
@@ -13,6 +15,13 @@ class Links(NamedTuple):
 
     lexicon: Lexicon | None
     complete: Sequence[str] = ()  # the languages that need no other bridge's help
+
+
+class Encoded(NamedTuple):
+    """What a bridge makes of some texts."""
+
+    views: Sequence[tuple[np.ndarray, Any]] = ()  # for each encoder: rows, and vectors
+    token_model: str | None = None  # a pretrained model whose tokens may be features
 
 
 class Bridge(Protocol):
@@ -33,3 +42,13 @@ class Bridge(Protocol):
 
         The lexicon is saved, so it must take from the texts none but the ``words``.
         """
+
+    def reads_texts(self, languages: Collection[str]) -> bool:
+        """Tell whether it understands whole texts in any of some languages."""
+        return False
+
+    def encode(
+        self, texts: list[str], languages: np.ndarray, n_jobs: int | None, verbose: int
+    ) -> Encoded:
+        """Return vectors for the texts whose languages it knows, if it has any."""
+        return Encoded()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sklearn_mtm._bridges._protocol import Links, Words
+from sklearn_mtm._bridges._protocol import Bridge, Links, Words
 from sklearn_mtm._lexicon import Lexicon
 from sklearn_mtm._utils._progress import say
 
@@ -10,7 +10,7 @@ _ENOUGH = 0.5  # the share of a language's words from which a dictionary needs n
 _COVERAGE_ROWS = 2000
 
 
-class Spelling:
+class Spelling(Bridge):
     """Words that are spelled or sound alike. A topic model finds those by itself."""
 
     name = "spelling"
@@ -23,7 +23,7 @@ class Spelling:
 
 
 @dataclass(frozen=True)
-class Dictionaries:
+class Dictionaries(Bridge):
     """A lexicon of the user's."""
 
     lexicon: Lexicon

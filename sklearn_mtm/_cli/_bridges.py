@@ -1,7 +1,6 @@
 """The flags that name what ties the languages together."""
 
 import argparse
-import os
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +32,7 @@ def add_bridge_arguments(parser: argparse.ArgumentParser) -> Any:
         const=SentenceEncoder().model,
         metavar="NAME",
         help="a sentence-transformers model's name or folder (default: a small "
-        "multilingual one); needs the neural extra",
+        "multilingual one); most others need the neural extra",
     )
     return group
 
@@ -59,8 +58,4 @@ def sentence_encoder(options: argparse.Namespace) -> SentenceEncoder | None:
     """Return the encoder for the sentence model, if one was named."""
     if options.sentence_model is None:
         return None
-    # The Hugging Face client reads these when it is imported, at the model's first use.
-    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    if options.quiet:
-        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-    return SentenceEncoder(options.sentence_model).fit()
+    return SentenceEncoder(options.sentence_model, n_jobs=options.jobs).fit()

@@ -21,6 +21,7 @@ EXPECTED_ERRORS = (OSError, ValueError, ImportError, MemoryError)
 _FLAGS = {
     "`bridge`": "--dictionary, --space or --sentence-model",
     "`date_format`": "--date-format",
+    "`bridge='spelling'`": "--bridge spelling",
     "`encoding`": "--encoding",
     "`format='jsonl'`": "--format jsonl",
     "`format='lines'`": "--format lines",

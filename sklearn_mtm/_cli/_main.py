@@ -1,6 +1,7 @@
 """Parse the command line, run one command, and turn its end into an exit status."""
 
 import argparse
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -29,6 +30,10 @@ _COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     options = make_parser().parse_args(argv)
+    # The Hugging Face client reads these when it is imported, at a model's first use.
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    if options.quiet:
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     try:
         with reporting_warnings():
             options.run(options)

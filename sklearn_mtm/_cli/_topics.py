@@ -80,7 +80,8 @@ def _new_finder(options: argparse.Namespace, space: ConceptSpace | None) -> Topi
     given = [_bridges.read_lexicon(options), space, _bridges.sentence_encoder(options)]
     return TopicFinder(
         options.topics or "auto",
-        bridge=[one for one in given if one is not None] or "auto",
+        bridge=[one for one in [*given, options.bridge] if one is not None] or "auto",
+        method=options.method or "auto",
         target_language=options.dictionary_target,
         min_df=options.min_df or "auto",
         max_df=options.max_df or "auto",

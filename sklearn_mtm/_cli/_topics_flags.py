@@ -13,6 +13,8 @@ _FOR_NEW_MODELS = (
     "min_df",
     "max_df",
     "stop_words",
+    "bridge",
+    "method",
     "dictionary",
     "sentence_model",
 )
@@ -37,7 +39,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="where to write report.html, topics.csv, documents.csv and model.mtm",
     )
     add_overwrite(parser)
-    add_bridge_arguments(parser).add_argument(
+    add = add_bridge_arguments(parser).add_argument
+    add(
+        "--bridge",
+        choices=["auto", "spelling"],
+        help="auto adds a pretrained encoder, a download, to spelling "
+        "(default: auto, unless you give a bridge of your own)",
+    )
+    add(
         "--space",
         type=expanded_path,
         metavar="FOLDER",
@@ -51,6 +60,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=_topic_count,
         metavar="N",
         help="how many (default: auto, which tries several numbers)",
+    )
+    add(
+        "--method",
+        choices=["auto", "neighbours", "sampler"],
+        help="for short texts or for long ones (default: auto, by their length)",
     )
     add("--seed", type=_whole(0), metavar="N", help="of the random draws (default: 0)")
     add(

@@ -35,6 +35,8 @@ def check_texts(texts: Any, language: str) -> list[str]:
             "with one text per document is expected."
         )
     checked = as_list(texts, f"The part for language {language!r}")
+    if set(map(type, checked)) <= {str}:
+        return checked
     for row, text in enumerate(checked):
         if isinstance(text, str):
             continue

@@ -69,6 +69,13 @@ class Model:
         """Return where each token starts in a text."""
         return [start for start, _ in self._tokenize(without_surrogates(text)).offsets]
 
+    def whole_words(self) -> list[str]:
+        """Return the tokens that are words of several letters, the commonest first."""
+        ids = self._tokenizer.get_vocab()
+        return sorted(
+            (one for one in ids if one.isalpha() and len(one) > 2), key=ids.__getitem__
+        )
+
     def token_vectors(self, ids: ArrayLike) -> np.ndarray:
         """Return rows of the network's input table, as float32."""
         rows = np.asarray(ids, dtype=np.intp)

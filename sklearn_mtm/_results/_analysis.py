@@ -18,6 +18,7 @@ from sklearn_mtm._data._row_languages import (
     row_status,
 )
 from sklearn_mtm._results._groups import Groups
+from sklearn_mtm._results._translations import translate_topics
 from sklearn_mtm._text import MultilingualVectorizer
 from sklearn_mtm._text._spans import Span, word_locator
 from sklearn_mtm._topics import TopicView, fitted_view
@@ -68,6 +69,8 @@ class Analysis:
         word, or with most of its words in dropped topics.
     """
 
+    _is_asked = True  # whether the user chose the language of the names
+
     def __init__(
         self,
         estimator: Any,
@@ -80,6 +83,7 @@ class Analysis:
         self.languages, self.n_topics = view.languages, view.n_topics
         english = [one for one in self.languages if language_code(one) == "en"]
         self._naming = language or next(iter(english), None)
+        self._is_asked = language is not None
         if language is not None:
             view.language_index(language)
         feature_names = names_of(estimator, feature_names)
@@ -102,7 +106,7 @@ class Analysis:
         self.main_topics = np.zeros(0, dtype=np.intp)
         self._has_token = np.zeros((0, self.n_topics), dtype=bool)
         if X is not None:
-            self._infer(*self._count(X, last))
+            self._infer(*self._count(X, last), getattr(last, "_short", None))
 
     def _count(self, X: Any, last: Any) -> tuple[MultilingualCorpus, Any]:
         """Return the documents as the vectorizer gets them, and as the model does."""
@@ -119,7 +123,7 @@ class Analysis:
             X = step.transform(X)
         return corpus, X
 
-    def _infer(self, corpus: MultilingualCorpus, X: Any) -> None:
+    def _infer(self, corpus: MultilingualCorpus, X: Any, short: Any) -> None:
         self.corpus, self._parts = corpus, self.view.check_parts(X)
         self.lengths = np.zeros((len(corpus), len(self.languages)), dtype=np.int64)
         for language, part in self._parts.items():
@@ -127,7 +131,8 @@ class Analysis:
         self.shares = np.zeros((len(corpus), self.n_topics))
         self._has_token = np.zeros(self.shares.shape, dtype=bool)
         kept, start = np.zeros(len(corpus)), 0
-        for shares, counts in self.view.infer_in_batches(self._parts):
+        batches = self.view.infer_in_batches(self._parts)
+        for shares, counts in batches if short is None else [self._place(short)]:
             rows = slice(start, start := start + len(shares))
             self.shares[rows], self._has_token[rows] = shares, counts >= 0.5
             kept[rows] = counts.sum(axis=1)
@@ -135,13 +140,36 @@ class Analysis:
         has_topic = self.is_known & (2 * kept >= self.lengths.sum(axis=1))
         self.main_topics = np.where(has_topic, self.shares.argmax(axis=1), NO_TOPIC)
 
+    def _place(self, short: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Return the shares of short texts, which count as one token each."""
+        corpus = self.require_corpus()
+        shares = short.shares(corpus, self._steps[-1])
+        for index, language in enumerate(self.languages):
+            if language in corpus:
+                has_text = np.array(corpus[language], object).astype(bool)
+                self.lengths[:, index] = shares.any(axis=1) & has_text
+        shares = self.view.edits.apply(shares)
+        return shares, shares * self.lengths.sum(axis=1, keepdims=True)
+
     # Topics
 
     @cached_property
     def names(self) -> list[str]:
         """Each topic's given name, or else its most distinctive words."""
         names = {one: self.names_in(one) for one in set(self.name_languages)}
-        return [names[one][topic] for topic, one in enumerate(self.name_languages)]
+        found = [names[one][topic] for topic, one in enumerate(self.name_languages)]
+        if self._is_asked or not (lexicon := self.view.lexicon):
+            return found
+        for topic, words in enumerate(self.translations or ()):
+            is_foreign = not lexicon._is_target(self.name_languages[topic])
+            if is_foreign and words and not self.view.edits.names[topic]:
+                found[topic] = ", ".join(words[:_NAME_WORDS])
+        return found
+
+    @cached_property
+    def translations(self) -> list[list[str]] | None:
+        """Each topic's words in the lexicon's target language, if it has entries."""
+        return translate_topics(self.view) if self.view.lexicon else None
 
     @cached_property
     def name_languages(self) -> list[str]:

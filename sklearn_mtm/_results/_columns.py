@@ -24,6 +24,8 @@ def topic_columns(
     if analysis.alignment is not None and analysis.shared is not None:
         columns["shared"] = analysis.shared.tolist()
         columns |= _by_language(analysis, "alignment", analysis.alignment)
+    if analysis.translations is not None:
+        columns["translation"] = [", ".join(one) for one in analysis.translations]
     for language in analysis.languages:
         columns[f"words_{language}"] = [
             ", ".join(f"{word} ({weight:.2g})" for word, weight in words)

@@ -71,7 +71,8 @@ class TopicTables:
             is. For each language, such as "fr", ``share_fr`` is the size within that
             language, and ``words_fr`` lists words with their probabilities. A model
             with a lexicon adds ``shared`` and ``alignment_fr``, from its
-            ``shared_topics_`` and ``topic_alignment_``.
+            ``shared_topics_`` and ``topic_alignment_``, and ``translation``: the other
+            languages' words in its target language.
         """
         return self._make(_columns.topic_columns(self._analysis, n_words, rank_by))
 

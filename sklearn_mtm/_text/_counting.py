@@ -81,9 +81,10 @@ def count_batch(texts: list[str], analyzer: Analyzer) -> Batch:
     columns: dict[str, int] = defaultdict(count().__next__)
     data, indices, indptr = array("q"), array("i"), [0]
     for text in texts:
-        counts = Counter(analyzer(text))
-        data.fromlist(list(counts.values()))
-        indices.fromlist(list(map(columns.__getitem__, counts)))
+        if text:  # in a table, most of a language's rows are other languages'
+            counts = Counter(analyzer(text))
+            data.fromlist(list(counts.values()))
+            indices.fromlist(list(map(columns.__getitem__, counts)))
         indptr.append(len(indices))
     index_dtype = np.int32 if len(indices) < 2**31 else np.int64
     matrix = sparse.csr_array(

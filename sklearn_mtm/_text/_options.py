@@ -113,7 +113,7 @@ class Options(NamedTuple):
 
 def check_documents(part: Any, language: str) -> list[Document]:
     """Return one language's texts or lists of tokens, with "" for a missing part."""
-    if not isinstance(part, list):
+    if not isinstance(part, list) or set(map(type, part)) <= {str}:
         return [*check_texts(part, language)]
     tokens = {
         row: list(one)

@@ -16,15 +16,17 @@ from sklearn_mtm._data._output import IndexedTransformerMixin
 from sklearn_mtm._data._row_languages import RowLanguages
 from sklearn_mtm._io._stored import Field, Stored
 from sklearn_mtm._lexicon import Lexicon
-from sklearn_mtm._results import Analysis
+from sklearn_mtm._results import NO_TOPIC, Analysis
 from sklearn_mtm._text import MultilingualVectorizer
 from sklearn_mtm._topics import CILDA, BaseTopicModel, TopicView
+from sklearn_mtm._topics._assigned import assign_topics
 from sklearn_mtm._utils._checks import check_scalar
 from sklearn_mtm._utils._progress import say
 from sklearn_mtm._utils._wrappers import pipeline_steps
 from sklearn_mtm._workflow import _rows
 from sklearn_mtm._workflow._repetition import for_training
-from sklearn_mtm._workflow._topic_count import choose_topic_count
+from sklearn_mtm._workflow._sampling import fit_by_sampling
+from sklearn_mtm._workflow._short_texts import ShortTopics, are_short
 from sklearn_mtm._workflow._vocabulary import Pruning
 from sklearn_mtm.exceptions import AlignmentWarning, SkippedRowsWarning
 
@@ -44,9 +46,13 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
     n_components : int or "auto", default="auto"
         The number of topics.
     bridge : "auto", "spelling", Lexicon, ConceptSpace, encoder or list, default="auto"
-        What ties the languages together. "auto" is "spelling": words that are written
-        alike, such as names. A lexicon or a concept space alone serves only its own
-        languages, and other rows get no topic.
+        What ties the languages together. "spelling" links words that are written alike.
+        "auto" adds a pretrained encoder where one helps, which is downloaded at its
+        first use; nothing else downloads anything. A lexicon or a concept space alone
+        serves only its own languages, and other rows get no topic.
+    method : {"auto", "neighbours", "sampler"}, default="auto"
+        "neighbours" clusters the texts' vectors, and suits short texts. "sampler" fits
+        :class:`CILDA`, in which a long text is a mixture. "auto" goes by their length.
     text_column : str or list of str, default="text"
         The column of texts, in any letter case. A table that has only one column, or
         one named "text", need not have it. Several columns are joined, as paragraphs.
@@ -67,6 +73,7 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
     topic_word_prior : float or "auto", default=0.01
         As in :class:`CILDA`.
     random_state : int, RandomState or None, default=None
+        Seeds the sampler. "neighbours" draws no random numbers.
     n_jobs : int, default=None
         The number of cores; -1 uses all. It does not change the result.
     verbose : int, default=0
@@ -77,17 +84,19 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
     vectorizer_ : MultilingualVectorizer
         Its ``min_df`` and ``max_df`` are those that were chosen.
     model_ : topic model
+        The topics' words. After "neighbours", its own ``transform`` goes by the words
+        alone, and is less accurate than the finder's.
     bridges_ : list of str
-        The bridges that linked words, such as "dictionaries".
+        The bridges that were used, such as "dictionaries".
     topic_count_scores_ : dict of int to float
-        The readability of each number of topics that was tried.
+        The readability or the silhouette of each number of topics that was tried.
 
     Examples
     --------
     >>> from sklearn_mtm import TopicFinder
     >>> from sklearn_mtm.datasets import load_sample
     >>> texts = load_sample("news")["en"]
-    >>> finder = TopicFinder(4, random_state=0).fit(texts)
+    >>> finder = TopicFinder(4, bridge="spelling", random_state=0).fit(texts)
     >>> finder.languages_, finder.transform(texts).shape
     (['en'], (32, 4))
     >>> finder.describe_rows([texts[0], ""])["status"]
@@ -101,12 +110,14 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         "topic_count_scores_",
         Field("_reader", "reader", pack=_rows.Reader.pack, unpack=_rows.Reader.unpack),
         Field("_seen", "seen"),
+        Field("_short", "short", pack=ShortTopics.pack, unpack=ShortTopics.unpack),
     )
     __slots__ = ("_last",)  # a slot is no part of vars(self), so it is never stored
 
     # The fit's table, which is usually the next to be transformed, as it was read.
     _last: tuple[bytes, _rows.Rows]
     _reader: _rows.Reader | None = None  # None after aligned documents, or a pipeline
+    _short: ShortTopics | None = None
     _seen = _NOTHING  # the fingerprints of the texts that the model has learned from
     vectorizer_: MultilingualVectorizer
     model_: Any
@@ -118,6 +129,7 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         n_components: int | str = "auto",
         *,
         bridge: Any = "auto",
+        method: str = "auto",
         text_column: str | list[str] = "text",
         language_column: str | None = "language",
         language: str | None = None,
@@ -133,6 +145,7 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
     ) -> None:
         self.n_components = n_components
         self.bridge = bridge
+        self.method = method
         self.text_column = text_column
         self.language_column = language_column
         self.language = language
@@ -201,6 +214,8 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
                 max_val=_MAX_TOPICS,
             )
         check_scalar(self.verbose, "verbose", Integral, min_val=0)
+        if self.method not in (methods := ["auto", "neighbours", "sampler"]):
+            raise ValueError(f"method must be one of {methods}; got {self.method!r}.")
         bridges = as_bridges(self.bridge, self.n_jobs)
         pruning = Pruning(self.min_df, self.max_df, self.stop_words)
         _rows.check_language_column(X, self.language_column)
@@ -212,6 +227,8 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
             reader, kept, read = _rows.Reader.learn(rows, *served, pruning.has_words)
             _rows.warn_of_skipped(read, kept)
             corpus = read.as_corpus(kept)[kept]
+        elif self.bridge == "auto" and _rows.are_paired(corpus):
+            bridges = as_bridges("spelling", None)  # the rows link the languages
         corpus, seen = for_training(corpus, _NOTHING)
         texts = {name: list(filter(None, part)) for name, part in corpus.items()}
 
@@ -225,19 +242,26 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
                 f"{n_tokens:,} words to share among the topics."
             )
         lexicon, used = link_languages(
-            bridges, texts, vectorizer.vocabulary_, self.target_language, self.verbose
+            bridges, texts, counts, self.target_language, self.verbose
         )
         model = self._make_model(lexicon)
-        scores: dict[int, float] = {}
-        if is_auto:
-            model.n_components, scores = choose_topic_count(model, counts)
-        say(f"fitting {model.n_components} topics", self.verbose)
-        with warnings.catch_warnings(action="ignore", category=AlignmentWarning):
-            model.fit(counts)
+        short, n_topics = None, None if is_auto else int(self.n_components)
+        is_short = self.method == "auto" and are_short(corpus, counts, bridges)
+        if is_short or self.method == "neighbours":
+            short, shares, scores, readers = ShortTopics.find(
+                corpus, vectorizer, bridges, n_topics, self.n_jobs, self.verbose
+            )
+            assign_topics(
+                model.set_params(n_components=shares.shape[1]), counts, shares
+            )
+            model._unlinked = short.unlinked_languages
+            used = list(dict.fromkeys([*readers, *used]))
+        else:
+            scores = fit_by_sampling(model, counts, n_topics)
 
         self.vectorizer_, self.model_ = vectorizer, model
         self.bridges_, self.topic_count_scores_ = used, scores
-        self._reader, self._seen = reader, seen
+        self._reader, self._seen, self._short = reader, seen, short
         if reader is not None:
             self._last = rows.digest(), read
         self._warn_of_unlinked()
@@ -272,7 +296,10 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
             return self
         say("updating the topics", self.verbose)
         counts = self.vectorizer_.partial_fit(corpus).transform(corpus)
-        if any(part.nnz for _, part in counts.items()):
+        if self._short is not None:
+            self._short, shares = self._short.updated(corpus, self.vectorizer_)
+            assign_topics(self.model_, counts, shares)
+        elif any(part.nnz for _, part in counts.items()):
             self.model_.partial_fit(counts)
         self._seen = seen
         return self
@@ -289,8 +316,12 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         shares : ndarray of shape (n_rows, n_components_)
             A row that cannot be read gets the prior: see :meth:`describe_rows`.
         """
-        _, counts = self._read(X)
-        return self.model_.transform(counts)
+        corpus = self._corpus(X)
+        if self._short is None:
+            return self.model_.transform(self.vectorizer_.transform(corpus))
+        shares = self._short.shares(corpus, self.vectorizer_)
+        shares[~shares.any(axis=1)] = 1 / shares.shape[1]
+        return self._view().edits.apply(shares)
 
     def predict(self, X: Any) -> np.ndarray:
         """Return the number of each row's main topic, or -1 if it has none.
@@ -303,7 +334,12 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         -------
         topics : ndarray of shape (n_rows,)
         """
-        return Analysis(self, X).main_topics
+        check_is_fitted(self)
+        if self._short is None:
+            return Analysis(self, X).main_topics
+        shares = self._short.shares(self._corpus(X), self.vectorizer_)
+        shares = self._view().edits.apply(shares)
+        return np.where(shares.sum(axis=1) >= 0.5, shares.argmax(axis=1), NO_TOPIC)
 
     def describe_rows(self, X: Any) -> dict[str, list[Any]]:
         """Say what becomes of each row.
@@ -351,6 +387,12 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
     def n_components_(self) -> int:
         """The number of topics, after any merges and drops."""
         return self._view().n_topics
+
+    @property
+    def method_(self) -> str:
+        """The method that was used: "neighbours" or "sampler"."""
+        check_is_fitted(self)
+        return "sampler" if self._short is None else "neighbours"
 
     @property
     def languages_(self) -> list[str]:

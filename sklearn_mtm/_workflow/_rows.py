@@ -14,6 +14,7 @@ from sklearn_mtm._data._languages import UNNAMED, named_language
 from sklearn_mtm._data._parts import as_list, is_matrix
 from sklearn_mtm._data._row_languages import RowLanguages, language_names, mislabelled
 from sklearn_mtm._data._table import check_cells, split_texts
+from sklearn_mtm._data._texts import check_texts
 from sklearn_mtm._workflow._repetition import Boilerplate, is_non_answer
 from sklearn_mtm.exceptions import LanguageWarning, SkippedRowsWarning
 from sklearn_mtm.tables import Table
@@ -224,3 +225,11 @@ def _nothing_to_model(texts: list[str], sizes: Counter[str], served: list[str]) 
 def _counted(sizes: Counter[str]) -> str:
     shown = [f"{name[:40]} ({n:,})" for name, n in sizes.most_common(12)]
     return ", ".join(shown) + " and others" * (len(sizes) > len(shown))
+
+
+def are_paired(corpus: MultilingualCorpus) -> bool:
+    """Tell whether most documents have texts in several languages."""
+    present = [
+        list(map(bool, check_texts(part, name))) for name, part in corpus.items()
+    ]
+    return bool(np.median(np.sum(present, axis=0)) > 1)

@@ -11,14 +11,25 @@ from sklearn_mtm._topics import TopicView, fitted_view
 from sklearn_mtm._utils._checks import check_scalar
 from sklearn_mtm._utils._wrappers import final_step
 
-_TOPIC_COUNTS = (3, 6, 10, 15, 25, 40, 60, 100)
+_TOPIC_COUNTS = [3, 6, 10, 15, 25, 40, 60, 100]
 _MIN_TEXTS_A_TOPIC = 10
 
 
-def topic_counts(n_texts: int) -> list[int]:
-    """Return the numbers of topics that are worth comparing for so many texts."""
-    most = max(n_texts // _MIN_TEXTS_A_TOPIC, _TOPIC_COUNTS[0])
-    return [n_topics for n_topics in _TOPIC_COUNTS if n_topics <= most]
+def topic_counts(n_texts: int, is_cheap: bool = False) -> list[int]:
+    """Return the numbers of topics that are worth comparing for so many texts.
+
+    If a number is cheap to try, so are those that lie between the usual ones.
+    """
+    grid = _TOPIC_COUNTS
+    if is_cheap:
+        grid = np.unique(
+            np.geomspace(grid[0], grid[-1], 32).round().astype(int)
+        ).tolist()
+    most = n_texts // _MIN_TEXTS_A_TOPIC
+    if is_cheap:  # a silhouette would rather have a topic for every phrase
+        most = min(most, int(n_texts**0.5))
+    most = max(most, min(grid[0], n_texts), 1)
+    return [n_topics for n_topics in grid if n_topics <= most] or [most]
 
 
 def readability(model: Any, X: Any, *, n_words: int = 10) -> Bunch:

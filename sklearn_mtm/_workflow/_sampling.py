@@ -1,4 +1,4 @@
-"""Choose the number of topics, by their readability on held-out texts."""
+"""Fit the sampler, with a number of topics chosen by readability on held-out texts."""
 
 import warnings
 from typing import Any
@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from sklearn_mtm._data._corpus import MultilingualCorpus
 from sklearn_mtm._utils._progress import say
+from sklearn_mtm.exceptions import AlignmentWarning
 from sklearn_mtm.metrics import readability_scorer
 from sklearn_mtm.metrics._readability import topic_counts
 
@@ -18,13 +19,26 @@ _PATIENCE = 2  # numbers past the best so far, after which the search ends
 _TRIAL_TEXTS, _N_FOLDS, _SCORED_TEXTS = 6000, 4, 500
 
 
-def choose_topic_count(
+def fit_by_sampling(
+    model: Any, counts: MultilingualCorpus, n_topics: int | None
+) -> dict[int, float]:
+    """Fit a model, and return the score of each number of topics that was tried."""
+    scores: dict[int, float] = {}
+    if n_topics is None:
+        model.n_components, scores = _choose_topic_count(model, counts)
+    say(f"fitting {model.n_components} topics", model.verbose)
+    with warnings.catch_warnings(action="ignore", category=AlignmentWarning):
+        model.fit(counts)
+    return scores
+
+
+def _choose_topic_count(
     model: Any, counts: MultilingualCorpus
 ) -> tuple[int, dict[int, float]]:
     """Return the best number for a model, and the score of each that was tried."""
     rows = np.flatnonzero(sum(part.sum(axis=1) for _, part in counts.items()))
     if len(grid := topic_counts(len(rows))) < 2:
-        return min(grid[0], max(len(rows), 1)), {}
+        return grid[0], {}
     rows = np.random.default_rng(model.random_state).permutation(rows)[:_TRIAL_TEXTS]
     folds = list(KFold(_N_FOLDS).split(rows))
     folds = folds[: int(np.ceil(_SCORED_TEXTS / len(folds[0][1])))]

@@ -1,0 +1,190 @@
+"""Find the topics of a table of short texts, from whatever its bridges know of them."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from sklearn_mtm._bridges import Bridge
+from sklearn_mtm._data._corpus import MultilingualCorpus
+from sklearn_mtm._lexicon import Lexicon
+from sklearn_mtm._short import Embedder, Neighbours, Texts
+from sklearn_mtm._short._neighbours import MAX_ANCHORS
+from sklearn_mtm._utils._progress import say
+from sklearn_mtm._workflow._repetition import fingerprint
+from sklearn_mtm.metrics._readability import topic_counts
+
+# Texts are short if their median is under so many characters, where an encoder reads
+# them, or else has under so many of the vocabulary's words.
+_ENCODED_CHARACTERS, _FEW_WORDS = 1000, 8
+# The encoders read the start of some texts, until either limit is reached.
+_SAMPLE_TEXTS, _SAMPLE_BYTES, _SAMPLE_TEXT_BYTES = 3500, 450_000, 300
+
+
+def are_short(
+    corpus: MultilingualCorpus, counts: MultilingualCorpus, bridges: list[Bridge]
+) -> bool:
+    """Tell whether the texts are better served by their vectors than by the sampler."""
+    if corpus._languages is None:
+        return False
+    sizes = [len(text) for _, part in corpus.items() for text in part if text]
+    if any(bridge.reads_texts(corpus.languages) for bridge in bridges):
+        return bool(np.median(sizes) < _ENCODED_CHARACTERS)
+    lengths = np.sum([part.sum(axis=1) for _, part in counts.items()], axis=0)
+    return bool(np.median(lengths[lengths > 0]) < _FEW_WORDS)
+
+
+@dataclass(frozen=True)
+class ShortTopics:
+    """What gives a short text its shares."""
+
+    embedder: Embedder
+    neighbours: Neighbours
+    lexicon: Lexicon | None  # the user's dictionaries
+    groups: dict[str, int]  # by language; only those of one group share topics
+
+    @classmethod
+    def find(
+        cls,
+        corpus: MultilingualCorpus,
+        vectorizer: Any,
+        bridges: list[Bridge],
+        n_topics: int | None,
+        n_jobs: int | None,
+        verbose: int,
+    ) -> "Found":
+        """Cluster a table's texts. With no ``n_topics``, the number is chosen."""
+        lexicon = getattr(bridges[0], "lexicon", None)
+        everything = Texts.of(corpus, vectorizer, lexicon)
+        texts = everything.take(order := _in_order(everything))
+        sample = _sample(texts)
+        read = texts.take(sample)
+        views, token_model, used = [], None, []
+        for bridge in bridges:
+            found = bridge.encode(read.texts, read.languages, n_jobs, verbose)
+            views += [(sample[rows], vectors) for rows, vectors in found.views]
+            token_model = token_model or found.token_model
+            used += [bridge.name] if found.views else []
+        translated = [k for k in corpus if lexicon and lexicon._name(k)]
+
+        say("clustering the texts", verbose)
+        with threadpool_limits(1):  # so that the result does not depend on the cores
+            embedder = Embedder.learn(texts, views, translated, token_model)
+            vectors = embedder(everything)
+            groups = _group_languages(corpus.languages, embedder.taught, lexicon)
+            of_rows = _groups_of(everything, groups)
+            rows = _anchor_rows(order[vectors[order].any(axis=1)], of_rows)
+            candidates = _candidates(n_topics, len(rows), len(set(of_rows[rows])))
+            neighbours, scores = Neighbours.find(
+                vectors[rows], of_rows[rows], candidates
+            )
+            shares = neighbours.shares(vectors, of_rows)
+        return Found(cls(embedder, neighbours, lexicon, groups), shares, scores, used)
+
+    @property
+    def unlinked_languages(self) -> list[str]:
+        """Those outside the group that has most of the anchors."""
+        main = np.bincount(self.neighbours.groups[self.neighbours.topics]).argmax()
+        return [language for language, group in self.groups.items() if group != main]
+
+    def shares(self, corpus: MultilingualCorpus, vectorizer: Any) -> np.ndarray:
+        """Return the rows' shares, which are zeros for a row that cannot be placed."""
+        texts = Texts.of(corpus, vectorizer, self.lexicon)
+        return self.neighbours.shares(
+            self.embedder(texts), _groups_of(texts, self.groups)
+        )
+
+    def updated(
+        self, corpus: MultilingualCorpus, vectorizer: Any
+    ) -> tuple[Self, np.ndarray]:
+        """Return the topics with new texts and their words, and those texts' shares."""
+        texts = Texts.of(corpus, vectorizer, self.lexicon)
+        vectors = self.embedder(texts)
+        shares = self.neighbours.shares(vectors, _groups_of(texts, self.groups))
+        embedder = self.embedder.with_terms(texts, vectors)
+        rows = (order := _in_order(texts))[shares[order].any(axis=1)][:MAX_ANCHORS]
+        neighbours = self.neighbours.extended(
+            vectors[rows], shares[rows].argmax(axis=1)
+        )
+        return replace(self, embedder=embedder, neighbours=neighbours), shares
+
+    def pack(self) -> dict[str, Any]:
+        parts = {"embedder": self.embedder.pack(), "neighbours": vars(self.neighbours)}
+        return vars(self) | parts
+
+    @classmethod
+    def unpack(cls, fields: dict[str, Any]) -> Self:
+        embedder = Embedder.unpack(fields["embedder"])
+        neighbours = Neighbours(**fields["neighbours"])
+        return cls(embedder, neighbours, fields["lexicon"], fields["groups"])
+
+
+class Found(NamedTuple):
+    topics: ShortTopics
+    shares: np.ndarray  # of the rows
+    scores: dict[int, float]  # of the numbers of topics that were tried
+    bridges: list[str]  # those that read the texts
+
+
+def _group_languages(
+    languages: list[str], taught: list[str], lexicon: Lexicon | None
+) -> dict[str, int]:
+    """Put those that an encoder or a dictionary links in group 0, and others apart."""
+    linked = taught or [
+        one
+        for one in languages
+        if lexicon and (lexicon._name(one) or lexicon._is_target(one))
+    ]
+    return {one: 0 if one in linked else i for i, one in enumerate(languages, 1)}
+
+
+def _groups_of(texts: Texts, groups: dict[str, int]) -> np.ndarray:
+    return np.array([groups.get(language, -1) for language in texts.languages])
+
+
+def _anchor_rows(rows: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """Return the first rows, and at least one of every group."""
+    if not len(rows):
+        raise ValueError("No two texts have a word in common, so they have no topics.")
+    first = np.unique(groups[rows], return_index=True)[1]
+    return rows[np.union1d(first, np.arange(min(len(rows), MAX_ANCHORS)))]
+
+
+def _candidates(n_topics: int | None, n_texts: int, n_groups: int) -> list[int]:
+    if n_topics is None:
+        return sorted({max(one, n_groups) for one in topic_counts(n_texts, True)})
+    if n_topics < n_groups:
+        raise ValueError(
+            f"Nothing links the languages, which fall into {n_groups} groups that each "
+            f"need a topic. Raise n_components, or give a `bridge` that knows them."
+        )
+    return [n_topics]
+
+
+def _in_order(texts: Texts) -> np.ndarray:
+    """Shuffle the rows that have a text, alike for any order of the table."""
+    met: Counter[str] = Counter()
+    keys = {}
+    for row, text in enumerate(texts.texts):
+        if text:
+            met[text] += 1
+            keys[row] = fingerprint(f"{met[text]} {text}")
+    return np.array(sorted(keys, key=keys.__getitem__), int)
+
+
+def _sample(texts: Texts) -> np.ndarray:
+    """Choose distinct texts for the encoders, favouring the smaller languages."""
+    sizes, met = Counter(texts.languages.tolist()), Counter[str]()
+    turns: dict[str, tuple[float, int]] = {}
+    for row, (text, language) in enumerate(zip(*texts[:2], strict=True)):
+        if text not in turns:
+            met[language] += 1
+            turns[text] = met[language] / sizes[language] ** 0.5, row
+    rows = np.array([row for _, row in sorted(turns.values())[:_SAMPLE_TEXTS]], int)
+    costs = [
+        min(len(texts.texts[i].encode(errors="replace")), _SAMPLE_TEXT_BYTES)
+        for i in rows
+    ]
+    return np.sort(rows[np.cumsum(costs) <= _SAMPLE_BYTES])
