@@ -11,6 +11,7 @@ _NO_MODELS = tempfile.TemporaryDirectory()
 atexit.register(_NO_MODELS.cleanup)
 os.environ["HF_HUB_OFFLINE"] = "1"
 os.environ["HF_HUB_CACHE"] = os.environ["SKLEARN_MTM_MODEL_CACHE"] = _NO_MODELS.name
+os.environ["SKLEARN_MTM_VECTOR_CACHE"] = "0"
 os.environ.pop("SKLEARN_MTM_MODELS", None)
 
 settings.register_profile(

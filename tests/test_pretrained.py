@@ -28,6 +28,7 @@ from sklearn_mtm._pretrained import (
     MINILM,
     MODELS,
     Record,
+    _cache,
     _compact,
     _runtime,
     is_available,
@@ -335,3 +336,61 @@ def test_pytorch_is_not_imported_where_it_is_installed(given, tmp_path):
         ".encode(['a'])"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.fixture
+def cached(given, monkeypatch):
+    """Return a model whose cache is on, its fresh vectors, and what it computes."""
+    model, computed = open_model(TINY), []
+    fresh, compute = model.encode(TEXTS), model._compute
+    monkeypatch.delenv(_cache.SWITCH)
+    monkeypatch.setattr(_cache, "_recent", {})
+    model._compute = lambda ids, *more: computed.extend(ids) or compute(ids, *more)
+    return model, fresh, computed
+
+
+def test_a_text_is_encoded_once(cached, kept):
+    model, fresh, computed = cached
+    assert not (kept / _cache._FILE).exists()
+    assert_array_equal(model.encode(TEXTS[::2]), fresh[::2])
+    for _ in range(2):
+        _cache._recent.clear()  # as in a new process
+        assert_array_equal(model.encode(TEXTS), fresh)
+    assert len(computed) == len({tuple(text.split()[:LIMIT]) for text in TEXTS})
+    assert not np.allclose(open_model(MEAN).encode(TEXTS), fresh, atol=0.01)
+    assert not np.allclose(model.encode(TEXTS, max_tokens=2), fresh, atol=0.01)
+    assert os.name == "nt" or (kept / _cache._FILE).stat().st_mode & 0o077 == 0
+
+
+def test_a_damaged_cache_changes_no_vector_and_mends(cached, kept):
+    model, fresh, computed = cached
+    model.encode(TEXTS)
+    whole = (path := kept / _cache._FILE).read_bytes()
+    for start in [0, *np.random.default_rng(0).integers(len(whole), size=30)]:
+        path.write_bytes(whole[:start] + b"\xa5" * 40 + whole[start + 40 :])
+        for _ in range(3):
+            computed.clear()
+            _cache._recent.clear()
+            assert_array_equal(model.encode(TEXTS), fresh)
+        assert not computed
+
+
+def test_without_a_disk_a_process_still_reuses_vectors(cached, kept):
+    model, fresh, computed = cached
+    (kept / _cache._FILE).mkdir()
+    model.encode(TEXTS)
+    computed.clear()
+    assert_array_equal(model.encode(TEXTS), fresh)
+    assert not computed
+
+
+def test_the_cache_is_bounded_and_takes_writers_at_once(cached, monkeypatch):
+    monkeypatch.setattr(_cache, "_MAX_IN_MEMORY", 2)
+    monkeypatch.setattr(_cache, "_MAX_ON_DISK", 7)
+    vectors = {bytes([n]): bytes([n] * 8) for n in range(20)}
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda pair: _cache.keep(dict([pair])), vectors.items()))
+    assert len(_cache._recent) == 2
+    _cache._recent.clear()
+    assert len(found := _cache.recall(vectors)) == 7
+    assert found.items() <= vectors.items()

@@ -98,6 +98,7 @@ def work(function, system, path):
 
 def run_apart(python, function, system, table):
     one_thread = {f"{name}_NUM_THREADS": "1" for name in THREADS}
+    one_thread["SKLEARN_MTM_VECTOR_CACHE"] = "0"  # so that encoding is timed
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "job")).write_bytes(pickle.dumps(table))
         command = [python, __file__, "--work", function, system, path]

@@ -56,12 +56,17 @@ def _given() -> list[Path]:
     return [folder]
 
 
-def _copies(record: Record) -> list[Path]:
-    """Return where a copy may be. The last place is where a new one is kept."""
+def kept_folder() -> Path:
+    """Return the folder in which new copies are kept."""
     data_home = os.environ.get("SCIKIT_LEARN_DATA", "~/scikit_learn_data")
     kept = Path(os.environ.get(KEPT) or Path(data_home, "sklearn_mtm", "models"))
+    return kept.expanduser()
+
+
+def _copies(record: Record) -> list[Path]:
+    """Return where a copy may be. The last place is where a new one is kept."""
     name = f"{Path(record.name).name}-{record.revision[:8]}-int8"
-    return [folder.absolute() / name for folder in (*_given(), kept.expanduser())]
+    return [folder.absolute() / name for folder in (*_given(), kept_folder())]
 
 
 def _candidates(record: Record, file: File) -> Iterator[Path]:

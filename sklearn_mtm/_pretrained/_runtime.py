@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from tqdm import tqdm
 
 from sklearn_mtm._data._cleaning import without_surrogates
+from sklearn_mtm._pretrained import _cache
 from sklearn_mtm._pretrained._compact import map_table
 from sklearn_mtm._pretrained._fetch import compact_copy, is_on_disk
 from sklearn_mtm._pretrained._records import TOKENIZER, Record
@@ -91,9 +92,20 @@ class Model:
         """Return float32 unit vectors of the texts, read up to the model's limit."""
         limit = self.record.max_tokens
         ids = self.token_ids(texts, min(max_tokens or limit, limit))
+        keys = [_cache.key(self.record.revision, one) for one in ids]
+        found = _cache.recall(keys)
+        if new := {k: one for k, one in zip(keys, ids, strict=True) if k not in found}:
+            vectors = self._compute(list(new.values()), n_jobs, verbose)
+            fresh = dict(zip(new, map(np.ndarray.tobytes, vectors), strict=True))
+            _cache.keep(fresh)
+            found |= fresh
+        joined = bytearray().join(found[key] for key in keys)
+        return np.frombuffer(joined, np.float32).reshape(-1, self.n_dimensions)
+
+    def _compute(
+        self, ids: list[list[int]], n_jobs: int | None, verbose: int
+    ) -> np.ndarray:
         vectors = np.empty((len(ids), self.n_dimensions), np.float32)
-        if not ids:
-            return vectors
         network = self._network(n_threads(n_jobs))
 
         def run(rows: np.ndarray) -> None:
