@@ -2,6 +2,7 @@ import atexit
 import os
 import tempfile
 
+import pytest
 from hypothesis import settings
 
 os.environ["MPLBACKEND"] = "agg"
@@ -18,3 +19,12 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=40
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="module")
+def sample_models():
+    """Stand in for the pretrained models, with the words of the sample table."""
+    from stand_in_pretrained import install, sample_vectors  # after the settings above
+
+    with pytest.MonkeyPatch.context() as patch:
+        yield install(patch, sample_vectors())

@@ -1,11 +1,15 @@
 """A stand-in for the pretrained models, whose tokens are the words of a dict."""
 
+import csv
 import re
+from collections import defaultdict
+from functools import cache
 
 import numpy as np
 from sklearn.preprocessing import normalize
 
 from sklearn_mtm._pretrained import MODELS, _runtime
+from sklearn_mtm.datasets import sample_path
 
 WORD = re.compile(r"\w+")
 
@@ -41,6 +45,23 @@ class Model:
         ids = self.token_ids(texts, min(max_tokens or limit, limit))
         sums = [self.token_vectors(row or [0]).sum(axis=0) for row in ids]
         return normalize(np.array(sums)) if sums else self._table[:0]
+
+
+@cache
+def sample_vectors():
+    """Give each word of the sample table a vector near its subject's, if it has one."""
+    subjects = defaultdict(list)
+    with sample_path("texts.csv").open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            for word in WORD.findall(row["text"].lower()):
+                subjects[word].append(row["label"])
+    random = np.random.default_rng(0)
+    centres = defaultdict(lambda: random.normal(size=384))
+    return {
+        word: np.mean([centres[one] for one in some], axis=0)
+        + random.normal(size=384) / len(set(some))
+        for word, some in subjects.items()
+    }
 
 
 def install(monkeypatch, vectors, records=None):

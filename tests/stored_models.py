@@ -109,6 +109,9 @@ if __name__ == "__main__":
     pipelines = {name: make_pipeline(*steps) for name, steps in models.items()}
     pipelines["frozen"] = frozen_topics(models)
     pipelines["finder"] = mtm.TopicFinder(2, bridge=LEXICON, random_state=0).fit(TEXTS)
+    short = mtm.TopicFinder(2, bridge=LEXICON, method="neighbours", min_df=1)
+    rows = {"text": [*TEXTS["en"], *TEXTS["es"]], "language": ["en"] * 4 + ["es"] * 4}
+    pipelines["short-texts"] = short.fit(rows)
     pipelines["edited"] = edited_topics()
     encoders = [FrozenEstimator(pipelines[name]) for name in ("CILDA", "decorrelated")]
     search = mtm.CounterpartSearch(encoders, "es", "en")

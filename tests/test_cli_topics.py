@@ -10,6 +10,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
 from test_report import Page, text_of
 
@@ -28,6 +29,7 @@ DICTIONARIES = shlex.join(
 )
 FILES = ["documents.csv", "model.mtm", "report.html", "topics.csv"]
 SPANISH = "La vacuna protege a los niños de la enfermedad, según el médico."
+pytestmark = pytest.mark.usefixtures("sample_models")
 
 
 @pytest.fixture(scope="module")
@@ -98,9 +100,8 @@ def test_the_summary_marks_topics_that_hardly_line_up(run, fitted, monkeypatch):
 
 
 def test_the_flags_reach_the_model(run):
-    run(
-        ENGLISH, "-qt 4 --seed 3 --min-df 3 --max-df 0.9 --stop-words Team --all-shares"
-    )
+    words = "--min-df 3 --max-df 0.9 --stop-words Team"
+    run(ENGLISH, f"-qt 4 --method sampler --seed 3 {words} --all-shares")
     vectorizer, model = mtm.load("out/model.mtm")
     assert (vectorizer.min_df, vectorizer.max_df, model.random_state) == (3, 0.9, 3)
     assert {"team", "the", "match"} & set(vectorizer.vocabulary_["en"]) == {"match"}
@@ -110,9 +111,16 @@ def test_the_flags_reach_the_model(run):
 
 def test_it_names_a_language_that_nothing_links(run):
     backwards = TABLE.text.mask(TABLE.language == "fr", TABLE.text.str[::-1])
-    for options in ("-qt 6", "-q --model out -o again"):
+    for options in ("-qt 6 --bridge spelling", "-q --model out -o again"):
         assert "same subject in fr as" in run(TABLE.assign(text=backwards), options)
     assert read().topic.notna().all()
+
+
+def test_the_saved_model_keeps_the_bridges_that_are_names(run):
+    run(TABLE, f"{DICTIONARIES} --bridge auto -qt 6")
+    saved = mtm.load("out/model.mtm")
+    assert saved.bridge[1:] == ["auto"]
+    assert list(clone(saved).fit_predict(TABLE)) == list(read().topic)
 
 
 def test_a_concept_space_is_a_bridge_and_suggests_names(run):

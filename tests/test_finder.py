@@ -51,6 +51,7 @@ def make_messy():
 
 
 MESSY = make_messy()
+pytestmark = pytest.mark.usefixtures("sample_models")
 
 
 @pytest.fixture(scope="module")
@@ -61,8 +62,15 @@ def finder():
 @pytest.mark.filterwarnings("ignore::sklearn_mtm.exceptions.AlignmentWarning")
 @pytest.mark.parametrize(
     ("flags", "parameters"),
-    [(FLAGS, {"bridge": LEXICON}), (["-t", "5"], {"n_components": 5})],
-    ids=["dictionaries", "bare"],
+    [
+        ([*FLAGS, "-t", "6"], {"bridge": LEXICON, "n_components": 6}),
+        (
+            ["--bridge", "spelling", "-t", "5"],
+            {"bridge": "spelling", "n_components": 5},
+        ),
+        ([], {}),
+    ],
+    ids=["dictionaries", "spelling", "bare"],
 )
 def test_the_command_the_finder_and_the_saved_model_agree(flags, parameters, tmp_path):
     table = MESSY.set_axis(["Body", "Lang"], axis=1)
@@ -184,7 +192,7 @@ def test_a_search_over_the_number_of_topics_and_the_priors(scoring):
         "topic_word_prior": [0.05],
     }
     folds = KFold(2, shuffle=True, random_state=0)
-    finder = mtm.TopicFinder(random_state=0)
+    finder = mtm.TopicFinder(bridge="spelling", random_state=0)
     search = GridSearchCV(finder, grid, scoring=scoring, cv=folds).fit(english)
     model = search.best_estimator_[-1]
     assert (model.n_components, model.doc_topic_prior_) == (6, 0.1)
@@ -229,7 +237,8 @@ def test_an_update_learns_new_words_and_is_saved(finder, tmp_path):
     assert mtm.load(tmp_path / "m").predict(new) == topic
 
 
-def test_the_checks_of_scikit_learn_that_apply(monkeypatch):
+@pytest.mark.parametrize("method", ["neighbours", "sampler"])
+def test_the_checks_of_scikit_learn_that_apply(monkeypatch, method):
     """They make up numbers, which are read here as texts of as many words."""
     rows = mtm.TopicFinder._rows
 
@@ -239,6 +248,7 @@ def test_the_checks_of_scikit_learn_that_apply(monkeypatch):
 
     monkeypatch.setattr(mtm.TopicFinder, "_rows", as_texts)
     finder = mtm.TopicFinder(2, language="en", min_df=1, max_df=1.0, random_state=0)
+    finder.set_params(method=method)
     for name in [
         "dict_unchanged",
         "dont_overwrite_parameters",
@@ -262,6 +272,7 @@ def test_the_checks_of_scikit_learn_that_apply(monkeypatch):
     [
         ({"bridge": "magic"}, TABLE, "bridge must be"),
         ({"bridge": []}, TABLE, "empty list"),
+        ({"method": "magic"}, TABLE, "method must be"),
         ({"n_components": 0}, TABLE, "n_components"),
         ({"language_column": "lang"}, TABLE, "no column 'lang'"),
         ({}, TABLE.rename(columns={"text": "body"}), "`text_column`.*'body'"),

@@ -21,6 +21,7 @@ from sklearn_mtm.display._report._masking import masked
 TABLE = pd.read_csv(sample_path("texts.csv")).query("language == 'en'")
 TEXTS = TABLE[["text", "language"]].reset_index(drop=True)
 ROWS = range(len(TEXTS))
+pytestmark = pytest.mark.usefixtures("sample_models")
 
 
 def topics(table, folder, arguments="-q"):
@@ -37,7 +38,7 @@ def holds(path, secret):
 
 
 @pytest.fixture(scope="module")
-def finder():
+def finder(sample_models):
     return mtm.TopicFinder(3, random_state=0).fit(TEXTS)
 
 
@@ -76,6 +77,7 @@ def test_no_other_column_reaches_the_report_or_the_model(
     paths = [folder / "out/report.html", folder / "out/model.mtm"]
     for model, X in [
         (mtm.TopicFinder(3), table),
+        (mtm.TopicFinder(3, bridge="spelling", method="sampler"), table),
         (pipeline, table),
         (pipeline, corpus),
     ]:
@@ -131,7 +133,7 @@ def test_advice_goes_to_the_sender_and_not_into_the_page(tmp_path, capsys):
         assert not holds(tmp_path / "out/report.html", cell)
     table = pd.read_csv(sample_path("texts.csv"))
     table.text = table.text.mask(table.language == "fr", table.text.str[::-1])
-    page = topics(table, tmp_path)
+    page = topics(table, tmp_path, "-q --bridge spelling")
     assert "French have topics of their own" in page.prose
     assert "--" not in page.prose
     assert "run the analysis again" not in page.prose
@@ -184,8 +186,9 @@ def test_contacts_are_neither_quoted_nor_topic_words(tmp_path):
 # Saved models
 
 
-def test_an_update_saves_no_rare_word_and_still_counts_it(tmp_path):
-    topics(TEXTS, tmp_path)
+@pytest.mark.parametrize("method", ["neighbours", "sampler"])
+def test_an_update_saves_no_rare_word_and_still_counts_it(tmp_path, method):
+    topics(TEXTS, tmp_path, f"-q --method {method}")
     earlier = tmp_path / "out"
     for number, known in enumerate([set(), {"zorblat"}]):
         (folder := tmp_path / str(number)).mkdir()

@@ -21,11 +21,12 @@ from sklearn_mtm.tables import read_table, table_writer
 
 FILES = ["documents.csv", "model.mtm", "report.html", "topics.csv"]
 TOPICS, CLASSIFY = "topics texts.csv -q", "classify space labels.json texts.csv -q"
+pytestmark = pytest.mark.usefixtures("sample_models")
 needs_modes = pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
 
 
 @pytest.fixture(scope="module")
-def inputs(tmp_path_factory):
+def inputs(tmp_path_factory, sample_models):
     folder = tmp_path_factory.mktemp("inputs")
     table = pd.read_csv(sample_path("texts.csv")).query("language == 'en'")
     table[["text", "language"]].to_csv(folder / "texts.csv", index=False)

@@ -13,7 +13,7 @@ import sklearn_mtm as mtm
 from sklearn_mtm._cli import main
 from sklearn_mtm._data._detection import detect, other_language
 from sklearn_mtm.datasets import load_sample, sample_path
-from sklearn_mtm.exceptions import LanguageWarning
+from sklearn_mtm.exceptions import AlignmentWarning, LanguageWarning
 
 TABLE = pd.read_csv(sample_path("texts.csv"))[["text", "language", "label"]]
 ENGLISH = TABLE[TABLE.language == "en"]
@@ -25,8 +25,14 @@ DISCLAIMER = (
 )
 
 
-def fit(table, n_topics="auto"):
-    return mtm.TopicFinder(n_topics, bridge=LEXICON, random_state=0).fit(table)
+@pytest.fixture(scope="module", params=["neighbours", "sampler"])
+def fit(request, sample_models):
+    def fit(table, n_topics="auto"):
+        bridge = LEXICON if request.param == "sampler" else "auto"
+        finder = mtm.TopicFinder(n_topics, bridge=bridge, method=request.param)
+        return finder.set_params(random_state=0).fit(table)
+
+    return fit
 
 
 def with_rows(table, texts, language=None):
@@ -35,8 +41,8 @@ def with_rows(table, texts, language=None):
 
 
 @pytest.fixture(scope="module")
-def clean():
-    return fit(TABLE)
+def clean(fit):
+    return fit(TABLE, 6)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +59,7 @@ def test_a_cell_names_a_language_or_is_a_gap(cell, expected):
 
 
 @pytest.mark.parametrize("wrong", ["en", "German"])
-def test_a_column_of_one_wrong_language(clean, wrong):
+def test_a_column_of_one_wrong_language(fit, clean, wrong):
     table = TABLE.assign(language=wrong)
     with pytest.warns(LanguageWarning, match="are in other languages"):
         finder = fit(table, 6)
@@ -101,7 +107,7 @@ def test_a_language_with_a_hundredth_of_the_rows_is_found():
     texts = [" ".join(x[at : at + 8]) for x in words for at in range(0, 32, 4)]
     texts += [" ".join(text.split()[:8]) for text in load_sample()["es"][:10]]
     finder = mtm.TopicFinder(2, bridge="spelling", min_df=1)
-    with pytest.warns(UserWarning, match="line up"):
+    with pytest.warns(AlignmentWarning, match="same subject in es as"):
         assert finder.fit(texts).languages_ == ["en", "es"]
 
 
@@ -140,7 +146,7 @@ def test_bhojpuri_is_not_questioned_as_hindi():
 
 
 @pytest.mark.parametrize("answers", [["Price", "Too expensive"], ["Slow delivery"]])
-def test_the_commonest_answer_is_a_topic(answers):
+def test_the_commonest_answer_is_a_topic(fit, answers):
     table = with_rows(ENGLISH, answers * (60 // len(answers)), "en")
     finder = fit(table, 8)
     topics = finder.predict(table)
@@ -150,9 +156,9 @@ def test_the_commonest_answer_is_a_topic(answers):
 
 
 @pytest.mark.parametrize("passage", [DISCLAIMER, "Sent from my new phone"])
-def test_a_repeated_passage_is_no_subject(clean, passage):
+def test_a_repeated_passage_is_no_subject(fit, clean, passage):
     texts = [f"{x}\n\n{passage}" if i % 5 < 2 else x for i, x in enumerate(TABLE.text)]
-    finder = fit(texts)
+    finder = fit(texts, 6)
     assert_array_equal(finder.transform(texts[:50]), clean.transform(TABLE[:50]))
 
 
@@ -164,7 +170,7 @@ def test_a_repeated_passage_is_no_subject(clean, passage):
     ],
 )
 @pytest.mark.filterwarnings("ignore::sklearn_mtm.exceptions.LanguageWarning")
-def test_stock_answers_leave_the_subjects_apart(stock):
+def test_stock_answers_leave_the_subjects_apart(fit, stock):
     table = with_rows(TABLE, stock * 15)
     topics = fit(table).predict(table)
     real, junk = topics[: len(TABLE)], topics[len(TABLE) :]
@@ -172,16 +178,23 @@ def test_stock_answers_leave_the_subjects_apart(stock):
     assert len(set(junk) - {-1} - set(real)) <= 1
 
 
-@pytest.mark.parametrize("source", [" ".join(load_sample()["en"]), "log entry failed "])
-def test_no_one_text_dominates(source):
-    table = with_rows(TABLE, [(source * 30_000)[:500_000]], "en")
-    finder = fit(table)
+@pytest.mark.parametrize(
+    "source", [" ".join(load_sample()["en"]), "log entry failed "], ids=["prose", "log"]
+)
+def test_no_one_text_dominates(fit, source):
+    text = (source * (1 + 500_000 // len(source)))[:500_000]
+    finder, cut = (fit(with_rows(TABLE, [x], "en"), 6) for x in (text, text[:1000]))
     assert adjusted_rand_score(TABLE.label, finder.predict(TABLE)) > 0.9
-    assert finder.n_components_ == 6
+    assert_array_equal(finder[-1].components_, cut[-1].components_)
+
+
+def test_a_huge_text_adds_no_topic(fit):
+    table = with_rows(TABLE, ["log entry failed " * 30_000], "en")
+    assert fit(table).n_components_ == 6
 
 
 @pytest.mark.parametrize("form", ["RT @reader{}: {}", "{1} https://example.org/{0}"])
-def test_reposts_count_once_and_are_shown_once(clean, form):
+def test_reposts_count_once_and_are_shown_once(fit, clean, form):
     table = with_rows(TABLE, [form.format(n, TABLE.text[0]) for n in range(8)], "en")
     finder = fit(table, 6)
     assert finder.top_words() == clean.top_words()
@@ -189,7 +202,7 @@ def test_reposts_count_once_and_are_shown_once(clean, form):
     assert best.text.str.contains(TABLE.text[0], regex=False).sum() == 1
 
 
-def test_an_update_counts_a_seen_text_once(tmp_path):
+def test_an_update_counts_a_seen_text_once(fit, tmp_path):
     mtm.save(fit(TABLE[:100], 6), tmp_path / "model")
     finder, twin = mtm.load(tmp_path / "model"), mtm.load(tmp_path / "model")
     before = finder[-1].components_

@@ -68,6 +68,7 @@ def test_every_text_column_is_read(save, tmp_path):
             read_table(tmp_path / name, text_column=["good", "ugly"])
 
 
+@pytest.mark.usefixtures("sample_models")
 def test_the_finder_learns_from_every_text_column():
     frame = pd.DataFrame({"good": ["team", "match", None], "bad": "doctor"})
     finder = TopicFinder(2, text_column=["good", "BAD"], language="en", random_state=0)

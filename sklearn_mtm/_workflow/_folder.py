@@ -19,6 +19,7 @@ from sklearn_mtm._io._atomic import (
     scratch_path,
 )
 from sklearn_mtm._io._outputs import check_ours, mark_as_ours
+from sklearn_mtm._lexicon import Lexicon
 from sklearn_mtm._results import TopicTables, suggest_topic_names
 from sklearn_mtm._results._columns import document_columns, topic_columns
 from sklearn_mtm._workflow._finder import TopicFinder
@@ -122,10 +123,13 @@ class ResultsFolder:
                 if kept := _rescue(scratch, self._path.absolute().parent):
                     error.add_note(f"(The fit is kept in {kept})")
                 raise
+        in_model = "It holds the vocabulary, with counts of its words."
+        if finder.method_ == "neighbours":
+            in_model += " It also holds texts' vectors, and tokens that texts share."
         return {
             "report.html": in_report,
             "documents.csv": "It holds every row and column of your table.",
-            "model.mtm": "It holds the vocabulary, with counts of its words.",
+            "model.mtm": in_model,
         }
 
     def suggest_columns(self) -> list[str]:
@@ -210,8 +214,9 @@ def _portable(finder: TopicFinder) -> TopicFinder:
     twin = copy.copy(finder)
     twin.vectorizer_, twin.model_ = map(copy.copy, finder)
     given = twin.bridge if isinstance(twin.bridge, list | tuple) else [twin.bridge]
-    if not all(isinstance(one, str) for one in given):
-        twin.bridge = finder.lexicon_ or "spelling"
+    if not all(isinstance(one, str | Lexicon) for one in given):
+        names = [one for one in given if isinstance(one, str)]
+        twin.bridge = [*filter(None, [finder.lexicon_]), *names] or "spelling"
     return twin.set_params(n_jobs=None, verbose=0)
 
 
