@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from sklearn_mtm._adapters import as_encoders
 from sklearn_mtm._classify._features import EncodedTexts
 from sklearn_mtm._classify._scales import spread, standard_scores
 from sklearn_mtm._classify._scorer import Group, Scorer
@@ -40,7 +41,11 @@ def explain(
             raise ValueError(f"label must be one of {names}.")
         chosen[:] = names.index(label)
 
-    by_words = np.full(len(chosen), by == "words")
+    # Only a concept space has columns whose names tell a reader something.
+    has_concepts = all(one.partners for one in as_encoders(scorer.team))
+    by_words = np.full(
+        len(chosen), by == "words" or (by == "auto" and not has_concepts)
+    )
     for language, known in encoded.known.items():
         if by == "auto" and scorer.encoder.translations([], language) is not None:
             by_words |= known

@@ -1,7 +1,7 @@
 """Read the labels' descriptions, and encode them for each language of texts."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from sklearn_mtm._data._parts import as_list
 from sklearn_mtm._protocols import Encoder, Request, Vectors, is_nonzero
 
 ANY_LANGUAGE = ""
+_JOINT = " > "  # between the levels in the name of a label
 _LEAST_SUBJECTS = 5
 # Two descriptions count as one within this cosine distance, or within this share of the
 # greatest distance between two labels. A topic model's prior makes all distances small.
@@ -21,7 +22,7 @@ _SAME_DISTANCE, _SAME_SHARE = 1e-5, 0.01
 
 
 def read_labels(labels: Any, least: int) -> dict[Any, str]:
-    """Return each label's description, with the labels sorted."""
+    """Return each label's description, sorted. A hierarchy's labels are its leaves."""
     if np.iterable(labels) and not isinstance(labels, Mapping | str):
         names = as_list(list(labels), "labels")
         if not all(isinstance(name, str) for name in names):
@@ -29,21 +30,57 @@ def read_labels(labels: Any, least: int) -> dict[Any, str]:
         if twice := sorted({name for name in names if names.count(name) > 1}):
             raise ValueError(f"labels has {twice} more than once.")
         labels = {name: name.replace("_", " ") for name in names}
-    if not isinstance(labels, Mapping) or len(labels) < least:
+    leaves = list(_leaves(labels)) if isinstance(labels, Mapping) else []
+    if len(leaves) < least:
         raise ValueError(
             "labels must be a dict of names and descriptions, or a list of names, with "
             "two or more labels, or one with multilabel=True or an other_label."
         )
     descriptions = {}
-    for name in sorted(labels):
-        given = labels[name]
-        parts: Any = given if isinstance(given, list | tuple) else [given]
-        if not all(isinstance(part, str) for part in parts):
-            raise ValueError(
-                f"The description of {name!r} must be a string or a list of them."
-            )
-        descriptions[name] = "\n".join(parts)
+    for name, description, _ in sorted(leaves):
+        if name in descriptions:
+            raise ValueError(f"labels has {name!r} more than once.")
+        descriptions[name] = description
     return descriptions
+
+
+def examples_within(labels: Any) -> dict[Any, list[str]]:
+    """Return the example texts that are written among the labels."""
+    leaves = _leaves(labels) if isinstance(labels, Mapping) else ()
+    return {name: examples for name, _, examples in leaves if examples}
+
+
+def _leaves(
+    labels: Mapping[Any, Any], path: tuple[str, ...] = (), context: tuple[str, ...] = ()
+) -> Iterator[tuple[Any, str, list[str]]]:
+    """Yield each leaf's name, its description and its ancestors', and its examples."""
+    for key, given in labels.items():
+        name = _JOINT.join([*path, str(key)]) if path else key
+        if not path and not isinstance(given, Mapping):
+            yield name, "\n".join(_strings(given, "description", name)), []
+            continue
+        node = dict(given) if isinstance(given, Mapping) else {"description": given}
+        own = "\n".join(
+            _strings(node.pop("description", None) or [], "description", name)
+        )
+        lineage = (own or str(key).replace("_", " "), *context)
+        examples = _strings(node.pop("examples", []), "examples", name)
+        if not node:
+            yield name, "\n".join(lineage), examples
+        elif examples:
+            raise ValueError(
+                f"{name!r} has both examples and the labels {list(node)} below it. "
+                "Give each example to one of those."
+            )
+        else:
+            yield from _leaves(node, (*path, str(key)), lineage)
+
+
+def _strings(given: Any, kind: str, name: Any) -> list[str]:
+    parts: Any = given if isinstance(given, list | tuple) else [given]
+    if not all(isinstance(part, str) for part in parts):
+        raise ValueError(f"The {kind} of {name!r} must be a string or a list of them.")
+    return list(parts)
 
 
 def with_other(names: list[Any], other_label: Any) -> list[Any]:

@@ -132,7 +132,8 @@ def test_a_topic_model_as_the_encoder(topic_encoder, labels, news):
         FrozenEstimator(topic_encoder), labels, language="ja"
     )
     assert cross_val_score(classifier, news["ja"], news.labels, cv=2).mean() > 0.8
-    assert classifier.fit().explain(news["ja"])[0][0][0].startswith("cilda")
+    assert classifier.fit().explain(news["ja"])[0][0][0] in news["ja"][0]
+    assert classifier.explain(news["ja"], by="concepts")[0][0][0].startswith("cilda")
     with pytest.raises(NotFittedError, match="FrozenEstimator"):
         clone(classifier.set_params(encoder=topic_encoder)).fit()
 

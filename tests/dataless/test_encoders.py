@@ -63,7 +63,7 @@ def test_the_standard_scores_of_a_list_are_averaged(classifier, news):
     spread = np.pad(cosines, [(0, 0), (0, 0), (0, 1)]).std(2, ddof=1, keepdims=True)
     expected = np.mean((cosines - cosines.mean(2, keepdims=True)) / spread, axis=0)
     assert_allclose(both.decision_function(news["es"]), expected, atol=1e-5)
-    named = dict(both.explain(news["es"][:1], 200)[0])
+    named = dict(both.explain(news["es"][:1], 200, by="concepts")[0])
     assert any(name.startswith("encoder1_") for name in named)
     twice = classifier.set_params(encoder=[encoders[0], make_pipeline(encoders[0])])
     expected = (cosines[0] - cosines[0].mean(1, keepdims=True)) / spread[0]
