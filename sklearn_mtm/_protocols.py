@@ -77,6 +77,13 @@ class EncoderMixin:
         """Return an estimator, perhaps a copy, whose ``transform`` serves it."""
         return self
 
+    def _as_last_step(self) -> Self:
+        """Return the estimator to use if no later step relies on its columns."""
+        return self
+
+    def _languages_read(self) -> list[str] | None:
+        return getattr(self, "languages_", None)
+
     def _default_language(self) -> str | None:
         return getattr(self, "language", None)
 

@@ -9,8 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
 
 from sklearn_mtm import (
+    CILDA,
     CLESA,
     ConceptSpace,
     CounterpartSearch,
@@ -135,12 +137,14 @@ def test_a_search_gives_the_tables_rows(encoder, table):
     assert search.score(table, ["d", None, "d", None]) == 0.75
 
 
-def test_a_fitted_vectorizer_reports_a_language_that_it_has_not_seen():
-    vectorizer = MultilingualVectorizer().fit(FRAME)
+def test_a_fitted_model_reports_a_language_that_it_has_not_seen():
+    model = make_pipeline(MultilingualVectorizer(), CILDA(2, random_state=0))
+    model.fit({"en": ["cat " * 9, "tax " * 9] * 5, "es": ["gato", "impuesto"] * 5})
+    texts = ["gato", "Katze", "impuesto", "cat"]
     with pytest.warns(LanguageWarning, match=r"1 of 4 texts are in \['de'\]"):
-        counts = vectorizer.transform(FRAME.assign(language=["es", "de", "es", "en"]))
-    lengths = sum(part.sum(axis=1) for _, part in counts.items())
-    assert (lengths > 0).tolist() == [True, False, True, True]
+        shares = model.transform({"text": texts, "language": ["es", "de", "es", "en"]})
+    is_prior = np.isclose(shares, model.transform({"en": [""]})).all(axis=1)
+    assert is_prior.tolist() == [False, True, False, False]
 
 
 def test_a_vectorizer_learns_only_the_languages_of_its_fold():

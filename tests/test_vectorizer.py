@@ -103,7 +103,10 @@ def test_transform_a_subset_with_unknown_words():
     assert dense(counts) == {"es": [[0, 0, 1], [0, 0, 0], [0, 0, 0]]}
     assert dense(vectorizer.transform({"es": [None]})) == {"es": [[0, 0, 0]]}
     with pytest.raises(ValueError, match="Unknown language 'fr'"):
-        vectorizer.transform({"fr": ["chat"]})
+        vectorizer.partial_fit({"fr": ["chat"]})
+    other = vectorizer.transform({"fr": ["le chien et le chat", "chat"]})
+    assert other.feature_names["fr"].tolist() == ["chat", "chien"]
+    assert dense(other) == {"fr": [[1, 1], [1, 0]]}
 
 
 def test_a_large_count_does_not_wrap():

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn import config_context
 from sklearn.exceptions import NotFittedError
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import normalize
 
 from sklearn_mtm._data._corpus import MultilingualCorpus
@@ -50,8 +50,14 @@ class Adapter:
 
     @property
     def languages(self) -> list[str] | None:
-        fitted = (getattr(one, "languages_", None) for one in leaves(self._transformer))
-        named = [list(one) for one in fitted if one is not None]
+        steps = leaves(self._transformer)
+        fitted = [getattr(one, "languages_", None) for one in steps]
+        stated = [
+            one._languages_read() if isinstance(one, EncoderMixin) else own
+            for one, own in zip(steps, fitted, strict=True)
+        ]
+        # A vectorizer passes any language on, which helps only if a later step says so.
+        named = [list(one) for one in (stated if any(stated) else fitted) if one]
         return in_common([self.partners, *(one for one in named if one != [UNNAMED])])
 
     @property
@@ -108,12 +114,15 @@ class Adapter:
     def _for_request(self, request: Request) -> Any:
         if not self._hooked:
             return self._transformer
-        return replace_leaves(
-            self._transformer,
-            lambda one: (
-                one._for_request(request) if isinstance(one, EncoderMixin) else one
-            ),
-        )
+        last = set(map(id, _last_steps(self._transformer)))
+
+        def serve(step: Any) -> Any:
+            if not isinstance(step, EncoderMixin):
+                return step
+            served = step._for_request(request)
+            return served._as_last_step() if id(step) in last else served
+
+        return replace_leaves(self._transformer, serve)
 
     def _transform_texts(
         self, transformer: Any, texts: list[str], request: Request
@@ -164,6 +173,18 @@ def in_common(served: list[list[str] | None]) -> list[str] | None:
     if not lists:
         return None
     return [name for name in lists[0] if all(name in other for other in lists)]
+
+
+def _last_steps(transformer: Any) -> list[Any]:
+    """Return the steps whose output no other step reads."""
+    inner = unfreeze(transformer)
+    if isinstance(inner, Pipeline):
+        steps = [one for _, one in inner.steps if one not in (None, "passthrough")][-1:]
+    elif isinstance(inner, FeatureUnion):
+        steps = [one for _, one in inner.transformer_list]
+    else:
+        return [inner]
+    return [last for step in steps for last in _last_steps(step)]
 
 
 def _zero_unknown(vectors: Vectors) -> Vectors:

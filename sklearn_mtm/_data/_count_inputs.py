@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn_mtm._data._corpus import MultilingualCorpus, as_parts
 from sklearn_mtm._data._counts import check_counts
 from sklearn_mtm._data._languages import UNNAMED, check_language
+from sklearn_mtm._data._texts import warn_of_unserved
 
 
 def read_parts(X: Any, unnamed: str = UNNAMED) -> dict[str, sparse.csr_array]:
@@ -43,6 +44,12 @@ def match_parts(
             f"as in {{{languages[0]!r}: matrix}}."
         )
     parts, given_names = read_parts(X, languages[0]), feature_names(X)
+    if isinstance(X, MultilingualCorpus) and X._languages is not None:
+        lost = [name for name in parts if name not in n_words]
+        warn_of_unserved(X, [name for name in lost if parts[name].nnz], languages)
+        blank = sparse.csr_array((len(X), n_words[languages[0]]), dtype=np.int32)
+        kept = {name: part for name, part in parts.items() if name in n_words}
+        parts = kept or {languages[0]: blank}
     for language, part in parts.items():
         check_language(language, languages, f"{owner} was fitted on")
         if part.shape[1] != n_words[language]:

@@ -63,21 +63,27 @@ def usable_languages(
         return corpus
     used = [name for name, part in corpus.items() if any(part)]
     kept = [name for name in used if (name in known if known else name != UNNAMED)]
-    if lost := [name for name in used if name not in (*kept, UNNAMED)]:
-        rows = np.flatnonzero(np.isin(corpus._languages, lost))
-        warnings.warn(
-            f"{len(rows):,} of {len(corpus):,} texts are in {lost}, but the model has "
-            f"only {list(known or ())}, so they count as empty (the first is row "
-            f"{rows[0]}).",
-            LanguageWarning,
-            stacklevel=4,
-        )
+    warn_of_unserved(corpus, [name for name in used if name not in kept], known or ())
     if kept:
         return corpus[kept]
     if not known:
         return corpus
     blank = MultilingualCorpus({min(known): [""] * len(corpus)}, row_labels(corpus))
     return blank._in_languages(corpus._languages)
+
+
+def warn_of_unserved(
+    table: MultilingualCorpus, languages: list[str], known: Collection[str]
+) -> None:
+    """Say that a table's texts in some languages are left out."""
+    if lost := [name for name in languages if name != UNNAMED]:
+        rows = np.flatnonzero(np.isin(np.asarray(table._languages), lost))
+        warnings.warn(
+            f"{len(rows):,} of {len(table):,} texts are in {lost}, but the model has "
+            f"only {list(known)}, so they count as empty (the first is row {rows[0]}).",
+            LanguageWarning,
+            stacklevel=5,
+        )
 
 
 def texts_by_language(

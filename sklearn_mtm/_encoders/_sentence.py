@@ -3,6 +3,7 @@
 import math
 import os
 import sys
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,16 +21,18 @@ from sklearn.utils import Tags
 
 from sklearn_mtm._data._cleaning import without_surrogates
 from sklearn_mtm._data._corpus import as_parts
-from sklearn_mtm._data._languages import UNNAMED
+from sklearn_mtm._data._languages import UNNAMED, named_language
 from sklearn_mtm._data._output import IndexedTransformerMixin
-from sklearn_mtm._data._table import table_columns
+from sklearn_mtm._data._table import check_cells, table_columns
 from sklearn_mtm._data._texts import check_texts
 from sklearn_mtm._io._stored import Field, Stored
-from sklearn_mtm._pretrained import MINILM, MODELS, Record, open_model
+from sklearn_mtm._pretrained import LABSE, MINILM, MODELS, Record, open_model
 from sklearn_mtm._protocols import EncoderMixin
 from sklearn_mtm._utils._batches import chunks
 from sklearn_mtm._utils._checks import check_scalar
 from sklearn_mtm._utils._threads import n_threads
+from sklearn_mtm.exceptions import LanguageWarning
+from sklearn_mtm.tables._names import is_gap
 
 _BACKENDS = ("auto", "sentence-transformers")
 _BATCH_CHARACTERS = 1_000_000
@@ -98,7 +101,8 @@ class SentenceEncoder(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimat
     """
 
     _gives_unit_rows = True
-    _stored = (Field("model", pack=os.fspath), "_saved_with")
+    _stored = (Field("model", pack=os.fspath), "_saved_with", "_tries_any_language")
+    _tries_any_language = False
     _saved_with: tuple[str, str | None, list[float]] | None = None
 
     def __init__(
@@ -141,14 +145,24 @@ class SentenceEncoder(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimat
         -------
         vectors : ndarray of shape (n_texts, n_dimensions), float32
             Rows of unit length. A blank or missing text is a row of zeros.
+
+        Warns
+        -----
+        LanguageWarning
+            If ``X`` names a language that the model is known to lack. Such texts count
+            as blank.
         """
         self._check_parameters()
         if (columns := table_columns(X)) is not None:
-            X = columns[0]
-        parts = as_parts(X) or {UNNAMED: X}
-        checked = [check_texts(part, language) for language, part in parts.items()]
-        if not checked[0]:
+            parts = [check_cells(*columns)]
+        else:
+            parts = []
+            for language, part in (as_parts(X) or {UNNAMED: X}).items():
+                texts = check_texts(part, language)
+                parts.append((texts, [language] * len(texts)))
+        if not parts[0][0]:
             raise ValueError("X is an empty batch: at least one text is needed.")
+        checked = [self._readable(*part) for part in parts]
         model = self._load()
         vectors = sum(self._encode(model, texts) for texts in checked)
         return normalize(vectors)
@@ -179,10 +193,37 @@ class SentenceEncoder(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimat
             )
         n_threads(self.n_jobs)
 
+    def _languages_read(self) -> list[str] | None:
+        record = None if self._tries_any_language else self._listed()
+        return None if record is None else sorted(record.languages)
+
+    def _readable(self, texts: list[str], languages: list[str]) -> list[str]:
+        """Return the texts, with blanks for those in a language the model lacks."""
+        if self._tries_any_language or (record := self._listed()) is None:
+            return texts
+        codes = {x: "" if is_gap(x) else named_language(x) for x in set(languages)}
+        lacking = {x for x, code in codes.items() if code and not record.knows(code)}
+        pairs = list(zip(texts, languages, strict=True))
+        if lost := [codes[x] for text, x in pairs if x in lacking and text.strip()]:
+            names = sorted(set(lost))
+            known = list(filter(LABSE.knows, names))
+            advice = f"The model {LABSE.name!r} knows {known}. " if known else ""
+            warnings.warn(
+                f"{len(lost):,} of {len(texts):,} texts are in {names}, which "
+                f"{record.name} does not know, so they count as empty. {advice}With a "
+                "dictionary, TranslatedTfidf reads any language.",
+                LanguageWarning,
+                stacklevel=2,
+            )
+        return ["" if x in lacking else text for text, x in pairs]
+
+    def _listed(self) -> Record | None:
+        name = self._key()[0]
+        return MODELS.get(name) or MODELS.get(f"sentence-transformers/{name}")
+
     def _record(self) -> Record | None:
         """Return the model's record, if it is to run without PyTorch."""
-        name = self._key()[0]
-        record = MODELS.get(name) or MODELS.get(f"sentence-transformers/{name}")
+        record = self._listed()
         if record is None or self.backend != "auto" or self.device != "cpu":
             return None
         return record if self.revision in (None, record.revision) else None

@@ -85,6 +85,7 @@ def _search(attributes: dict[str, Any], version: int) -> None:
 def _sentence(attributes: dict[str, Any], version: int) -> None:
     if version <= 2:
         attributes["backend"] = "sentence-transformers"
+        attributes["_tries_any_language"] = True
 
 
 MIGRATIONS = {

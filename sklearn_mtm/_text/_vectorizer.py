@@ -15,10 +15,12 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from sklearn_mtm._data._corpus import MultilingualCorpus, as_corpus
-from sklearn_mtm._data._languages import check_language
+from sklearn_mtm._data._languages import UNNAMED, check_language
+from sklearn_mtm._data._parts import is_matrix
 from sklearn_mtm._data._row_languages import mislabelled
 from sklearn_mtm._data._texts import usable_languages
 from sklearn_mtm._io._stored import Field, Stored
+from sklearn_mtm._protocols import EncoderMixin
 from sklearn_mtm._text import _columns, _rules
 from sklearn_mtm._text._counting import Batch, count_words, stack_batches
 from sklearn_mtm._text._known_stems import moved_stems, seen_stems
@@ -34,6 +36,7 @@ _STRAY_SHARE = 0.1  # of the largest language's texts
 
 class MultilingualVectorizer(
     Stored,
+    EncoderMixin,
     TransformerMixin,
     BaseEstimator,
     auto_wrap_output_keys=None,  # type: ignore[call-arg]
@@ -120,6 +123,7 @@ class MultilingualVectorizer(
         Field("_keys", "keys"),
         Field("_stems", "stems"),
         Field("_tallies", "tallies", pack=_columns.pack, unpack=_columns.unpack),
+        Field("_counts_others", "counts_others"),
     )
     vocabulary_: dict[str, dict[str, int]]
     _word_rules: _rules.WordRules = RULES
@@ -127,6 +131,7 @@ class MultilingualVectorizer(
     _keys: dict[str, dict[str, int]]  # each key's column, in order
     _stems: Mapping[str, dict[int, str]] = {}
     _tallies: dict[str, _columns.Tally]
+    _counts_others = False  # whether transform takes languages that fit never saw
 
     def __init__(
         self,
@@ -217,7 +222,7 @@ class MultilingualVectorizer(
         if not hasattr(self, "vocabulary_"):
             self._fit(X, tallies_rare=True)
             return self
-        _, analyzers, texts = self._check_fitted_input(X)
+        _, analyzers, texts = self._check_fitted_input(X, takes_others=False)
         vocabularies, keys = dict(self.vocabulary_), dict(self._keys)
         tallies, stems = dict(getattr(self, "_tallies", {})), dict(self._stems)
         for language, batches in self._count(texts, analyzers).items():
@@ -246,10 +251,13 @@ class MultilingualVectorizer(
     def transform(self, X: Any) -> MultilingualCorpus:
         """Count the words of the learned vocabularies.
 
+        A language that `fit` never saw gets a column for each word that it has in `X`.
+        A topic model whose lexicon has that language translates them.
+
         Parameters
         ----------
         X : MultilingualCorpus, dict or data frame
-            For any of the fitted languages, n_documents texts.
+            For any languages, n_documents texts.
 
         Returns
         -------
@@ -259,15 +267,16 @@ class MultilingualVectorizer(
             labels of `X`.
         """
         check_is_fitted(self)
-        X, analyzers, texts = self._check_fitted_input(X)
-        counts = {
-            language: stack_batches(
-                _columns.by_key(batches, analyzers[language]),
-                self._keys[language],
-            )
-            for language, batches in self._count(texts, analyzers).items()
-        }
-        return self._as_corpus(counts, X)
+        X, analyzers, texts = self._check_fitted_input(X, self._counts_others)
+        counts, others = {}, {}
+        for language, spelled in self._count(texts, analyzers).items():
+            batches = _columns.by_key(spelled, analyzers[language])
+            if (keys := self._keys.get(language)) is None:
+                # A matrix of counts needs a column, even if the texts have no word.
+                words = sorted({key for _, own in batches for key in own}) or [""]
+                others[language] = keys = _columns.numbered(words)
+            counts[language] = stack_batches(batches, keys)
+        return _as_corpus(counts, self.vocabulary_ | others, X)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Return "language:word" for every column of every language.
@@ -409,7 +418,11 @@ class MultilingualVectorizer(
         self._keys = keys
         self._stems = stems
         self._tallies = tallies
-        return self._as_corpus(counts, X[self.languages_])
+        self._counts_others = True
+        return _as_corpus(counts, vocabularies, X[self.languages_])
+
+    def _languages_read(self) -> list[str] | None:
+        return None if self._counts_others else super()._languages_read()
 
     def _is_fitted_on(self, language: str) -> bool:
         return language in getattr(self, "languages_", ())
@@ -437,19 +450,27 @@ class MultilingualVectorizer(
         return count_words(texts, functions, self.n_jobs)
 
     def _check_fitted_input(
-        self, X: Any
+        self, X: Any, takes_others: bool
     ) -> tuple[MultilingualCorpus, dict[str, WordAnalyzer], dict[str, list[Any]]]:
-        X, texts = _check_input(X, self.languages_)
+        X, texts = _check_input(X, self.languages_, takes_others)
+        analyzers = {}
         for language in texts:
-            check_language(language, self.languages_, "the vectorizer was fitted on")
-        analyzers = {language: self._analyzer(language) for language in texts}
+            if not takes_others:
+                owner = "the vectorizer was fitted on"
+                check_language(language, self.languages_, owner)
+            analyzer = self._analyzer(language)
+            if not self._is_fitted_on(language):  # a lexicon looks up whole words
+                analyzer = replace(analyzer, stemmer=None, ngram_range=(1, 1))
+            analyzers[language] = analyzer
         return X, analyzers, texts
 
-    def _as_corpus(
-        self, counts: dict[str, sparse.csr_array], X: MultilingualCorpus
-    ) -> MultilingualCorpus:
-        names = {language: list(self.vocabulary_[language]) for language in counts}
-        return X._with_parts(counts, names)
+
+def _as_corpus(
+    counts: dict[str, sparse.csr_array],
+    vocabularies: dict[str, dict[str, int]],
+    X: MultilingualCorpus,
+) -> MultilingualCorpus:
+    return X._with_parts(counts, {name: list(vocabularies[name]) for name in counts})
 
 
 def _check_table(texts: dict[str, list[Any]], options: dict[str, Options]) -> list[str]:
@@ -466,7 +487,7 @@ def _check_table(texts: dict[str, list[Any]], options: dict[str, Options]) -> li
 
 
 def _check_input(
-    X: Any, known: Collection[str] | None = None
+    X: Any, known: Collection[str] | None = None, takes_others: bool = False
 ) -> tuple[MultilingualCorpus, dict[str, list[Any]]]:
     corpus = as_corpus(X, known)
     if corpus is None:
@@ -475,5 +496,10 @@ def _check_input(
             "as {'en': texts}, a MultilingualCorpus, or a data frame with the columns "
             f"text and language; got {type(X).__name__}."
         )
+    if known and takes_others:
+        others = [
+            name for name, part in corpus.items() if not is_matrix(part) and any(part)
+        ]
+        known = [*known, *(name for name in others if name != UNNAMED)]
     corpus = usable_languages(corpus, known)
     return corpus, {name: check_documents(part, name) for name, part in corpus.items()}

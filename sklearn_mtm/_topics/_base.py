@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from sklearn_mtm._data._output import IndexedTransformerMixin
 from sklearn_mtm._data._parts import as_list
 from sklearn_mtm._lexicon import Lexicon
+from sklearn_mtm._protocols import EncoderMixin
 from sklearn_mtm._topics import _inputs
 from sklearn_mtm._topics._online import OnlineModel
 from sklearn_mtm._topics._translation import closest_words
@@ -23,7 +24,7 @@ from sklearn_mtm._utils._threads import Threads
 
 
 class BaseTopicModel(
-    ClassNamePrefixFeaturesOutMixin, IndexedTransformerMixin, OnlineModel
+    EncoderMixin, ClassNamePrefixFeaturesOutMixin, IndexedTransformerMixin, OnlineModel
 ):
     """A topic model fitted by collapsed Gibbs sampling."""
 
@@ -35,7 +36,8 @@ class BaseTopicModel(
         Parameters
         ----------
         X : MultilingualCorpus, dict or matrix of shape (n_documents, n_words)
-            Word counts in any of the fitted languages. A row's parts are pooled.
+            Word counts in any of the fitted languages, or of the lexicon's. A row's
+            parts are pooled.
 
         Returns
         -------
@@ -44,9 +46,12 @@ class BaseTopicModel(
             A document with no known word gets the prior.
         """
         view = self._view()
-        documents = view.check_documents(X)
+        documents = view.check_documents(view.translated(X))
         with Threads(self.n_jobs) as threads:
             return view.edits.apply(self._estimate.infer(documents, threads))
+
+    def _languages_read(self) -> list[str] | None:
+        return self._view().languages_read() if hasattr(self, "languages_") else None
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return the topics' names. One that has none is called, say, "cilda3"."""

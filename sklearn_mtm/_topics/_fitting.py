@@ -83,6 +83,7 @@ class SampledModel(Stored, BaseEstimator):
         Field("_bridge", pack=Bridge.to_dict, unpack=Bridge.from_dict),
         _record("_edits", Edits, "edits"),
         Field("_unlinked", "unlinked"),
+        Field("_translates", "translates"),
     )
 
     _estimate: Estimate
@@ -91,6 +92,7 @@ class SampledModel(Stored, BaseEstimator):
     _bridge: Bridge | None = None
     _edits: Edits | None = None
     _unlinked: Sequence[str] = ()  # the languages that nothing tied to the rest
+    _translates = False  # whether it reads the other languages of its lexicon
     _start = "random"  # how the chain began; in format version 1 it always did so
     _fingerprint: str
     n_iter_: int
@@ -317,6 +319,7 @@ class SampledModel(Stored, BaseEstimator):
         bridge: Bridge | None,
     ) -> None:
         self._bridge = bridge
+        self._translates = self.lexicon is not None
         self.languages_ = list(data.n_words)
         self.n_features_in_ = sum(data.n_words.values())
         self._feature_names = data.names

@@ -30,7 +30,8 @@ default="auto"
     lexicon : Lexicon, default=None
         Word translations, which make topics line up across languages whose documents
         are not paired. The counts must carry their words, as those of
-        :class:`MultilingualVectorizer` do.
+        :class:`MultilingualVectorizer` do. ``transform`` also reads those of its
+        languages that ``fit`` never saw.
     lexicon_weight : float, default=1.0
         Scales the prior that the lexicon gives the topics, which at 1 weighs about half
         as much as the tokens. Less leaves topics freer to drift apart by language.

@@ -11,13 +11,13 @@ from scipy import sparse
 from sklearn.utils.validation import validate_data
 
 from sklearn_mtm._data import _count_inputs
-from sklearn_mtm._data._languages import check_language
+from sklearn_mtm._data._languages import check_language, language_code
 from sklearn_mtm._lexicon import Lexicon, check_lexicon
 from sklearn_mtm._topics._edits import Edits
 from sklearn_mtm._topics._inputs import match_names
 from sklearn_mtm._topics.bridge._alignment import alignment, presence
 from sklearn_mtm._topics.bridge._bridge import Bridge, check_named
-from sklearn_mtm._topics.bridge._links import link_words
+from sklearn_mtm._topics.bridge._links import best_columns, link_words
 from sklearn_mtm._topics.engine._estimate import Estimate, normalise
 from sklearn_mtm._utils._batches import batches
 from sklearn_mtm._utils._threads import Threads
@@ -198,6 +198,45 @@ class TopicModelView:
             )
         return alignment([self.word_counts(one) for one in links], list(links.values()))
 
+    def languages_read(self) -> list[str]:
+        """Return the fitted languages, and then those that are read in translation."""
+        if self._reading_language is None:
+            return self.languages
+        lexicon = self.model.lexicon
+        fitted = set(map(language_code, self.languages))
+        named = [lexicon.target, *lexicon.languages]
+        others = [x for x in named if (language_code(x) or x) not in fitted]
+        return list(dict.fromkeys([*self.languages, *others]))
+
+    def translated(self, X: Any) -> Any:
+        """Return X with the lexicon's unfitted languages counted as a fitted one."""
+        others = [x for x in _count_inputs.feature_names(X) if x not in self.languages]
+        if not others or (into := self._reading_language) is None:
+            return X
+        X = _resize(X, self.feature_names)
+        parts, given = _count_inputs.read_parts(X), _count_inputs.feature_names(X)
+        lexicon, own = self.model.lexicon, self.feature_names[into]
+        if into in parts:  # refuse another vocabulary before adding to it
+            self.check_parts(X[[into]])
+        uses = self._estimate.counts_of(self.language_index(into)).sum(axis=1)
+        for name in others:
+            if lexicon._is_target(name) or lexicon._name(name):
+                words = {name: given[name], into: own}
+                counts = parts.pop(name) @ best_columns(lexicon, words, uses)
+                parts[into] = parts[into] + counts if into in parts else counts
+        names = given | {into: own}
+        return X._with_parts(parts, {k: names[k] for k in parts if k in names})
+
+    @cached_property
+    def _reading_language(self) -> str | None:
+        """The fitted language that others are translated into, the target if it can."""
+        if not self.model._translates or (lexicon := self.model.lexicon) is None:
+            return None
+        sizes = {name: self.word_counts(name).sum() for name in self.feature_names}
+        named = sorted(filter(sizes.__getitem__, sizes), key=lambda name: -sizes[name])
+        found = [*filter(lexicon._is_target, named), *filter(lexicon._name, named)]
+        return found[0] if found else None
+
     # The training documents
 
     def document_lengths(self, language: str) -> np.ndarray:
@@ -270,7 +309,8 @@ class TopicModelView:
         Both are of shape (n_rows, n_topics). The shares are those of ``transform``, and
         the counts leave out the prior.
         """
-        documents, alpha = self.check_documents(X), self._estimate.alpha
+        documents = self.check_documents(self.translated(X))
+        alpha = self._estimate.alpha
         with Threads(self.model.n_jobs) as threads:
             for rows in batches(documents.shape[0], _BATCH_CELLS // len(alpha)):
                 shares = self._estimate.infer(documents[rows], threads)

@@ -78,6 +78,24 @@ def _link_words(
     return [_as_matrix(language, columns) for language in rows]
 
 
+def best_columns(
+    lexicon: Lexicon, words: dict[str, np.ndarray], uses: np.ndarray
+) -> sparse.csr_array:
+    """Lead each word of one language to at most one of a second's, by a matrix of ones.
+
+    Dictionaries list rare senses beside common ones, so the second's ``uses`` count.
+    """
+    source, target = _link_words(
+        lexicon, {k: list(map(str, v)) for k, v in words.items()}
+    )
+    scores = sparse.csr_array(source @ target.T * np.sqrt(uses))
+    scores.eliminate_zeros()
+    scores.sort_indices()
+    rows = np.flatnonzero(np.diff(scores.indptr))
+    ones = np.ones(len(rows), np.int32)
+    return sparse.csr_array((ones, (rows, scores.argmax(axis=1)[rows])), scores.shape)
+
+
 def cognate_links(
     data: CorpusStatistics, links: list[sparse.csr_array], hub: int
 ) -> list[sparse.csr_array]:
