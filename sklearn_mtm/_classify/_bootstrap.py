@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
 
 from sklearn_mtm._classify import _consensus, _features, _one_label, _scales, _yes_or_no
+from sklearn_mtm._classify._auto import expand
 from sklearn_mtm._classify._dataless import DatalessClassifier
 from sklearn_mtm._classify._decisions import DecisionMixin
 from sklearn_mtm._classify._learner import Learner
@@ -28,6 +29,7 @@ from sklearn_mtm._classify._targets import (
     classes_for,
     is_numbered,
     read_given,
+    without_other,
 )
 from sklearn_mtm._classify._thresholds import check_amount
 from sklearn_mtm._io._stored import Field, Stored
@@ -175,7 +177,9 @@ class BootstrapClassifier(
         seed = self.seed_estimator_ = self._make_seed()
         texts = X
         if isinstance(seed, DatalessClassifier):  # so that languages are found once
-            router = Router(teams(seed.encoder), seed.language, seed.label_language)
+            router = Router(
+                teams(expand(seed.encoder)), seed.language, seed.label_language
+            )
             texts = router.read(X).texts
         inner = final_step(seed.fit(texts, y))[0]
         self._dataless = inner if isinstance(inner, DatalessClassifier) else None
@@ -194,6 +198,8 @@ class BootstrapClassifier(
         given = np.full(len(known), UNLABELLED)
         if self.use_labels and y is not None:
             given = read_given(y, self.classes_, self._multilabel)
+        # "Other" is the seed's to give, so the learners know only the described labels.
+        given, is_other = without_other(given, self._other_column)
 
         self._learners: dict[int, Learner] = {}  # by the number of the seed's scorer
         self.n_iter_, failures = 0, []
@@ -208,7 +214,7 @@ class BootstrapClassifier(
                 failures.append((len(group.rows), error))
                 continue
             self._learners[group.team] = learner
-            groups[place] = group._replace(verdict=self._blend(learner, batch))
+            groups[place] = self._with_verdict(group, learner, batch)
         for size, reason in failures:
             if not self._learners:
                 raise reason
@@ -216,7 +222,9 @@ class BootstrapClassifier(
                 f"{size:,} texts are labelled without bootstrapping. {reason}",
                 stacklevel=2,
             )
-        self.transduction_ = self._decide(join(groups))
+        self.transduction_ = self._decide(self._join(groups))
+        if (column := self._other_column) is not None:
+            given = np.where(is_other, column, given + (given >= column))
         if (kept := given != UNLABELLED).any():
             self.transduction_[kept] = self.classes_[given[kept]]
         return self
@@ -284,8 +292,8 @@ class BootstrapClassifier(
             self.n_iter_ = max(self.n_iter_, n_iter)
             return labelled
 
-        other_label = self._setting("other_label")
-        _one_label.check_seed(batch, labelled, self.labels_, other_label)
+        names = self.labels_[self.labels_ != self._setting("other_label")]
+        _one_label.check_seed(batch, labelled, names)
         start, known = batch.seed_scores, batch.known
         if consults and known.any():
             batch = batch._replace(features=_features.pruned(batch.features))
@@ -350,6 +358,12 @@ class BootstrapClassifier(
         has_other = self._setting("other_label") is not None
         return learner.judge(batch, self.seed_weight, has_other)
 
+    def _with_verdict(self, group: Group, learner: Learner, batch: Batch) -> Group:
+        scores, logits, *_ = self._blend(learner, batch)
+        return group._replace(
+            verdict=group.verdict._replace(scores=scores, logits=logits)
+        )
+
     def _judge(self, X: Any, warn: bool) -> tuple[Rows | None, list[Group]]:
         X = list(X) if isinstance(X, Iterator) else X
         read, groups = self._ask_seed(X, warn)
@@ -359,7 +373,7 @@ class BootstrapClassifier(
         """Return a group with its learner's say in the verdict and in explanations."""
         if (learner := self._learners.get(group.team)) is None:
             return group
-        group = group._replace(verdict=self._blend(learner, learner.read(group, X)))
+        group = self._with_verdict(group, learner, learner.read(group, X))
         scorer = group.scorer
         if scorer is None or self._multilabel or learner.features == "text":
             return group
@@ -367,7 +381,12 @@ class BootstrapClassifier(
         def score_words(words: Texts) -> np.ndarray:
             encoded = scorer.encode(words)
             own = group._replace(verdict=scorer.judge(encoded), encoded=encoded)
-            return _scales.centre(self._blend(learner, learner.read(own, words)).scores)
+            leads = _scales.centre(
+                self._blend(learner, learner.read(own, words)).scores
+            )
+            if (column := self._other_column) is None or own.verdict.other is None:
+                return leads
+            return np.insert(leads, column, own.verdict.other, axis=1)
 
         return group._replace(score_words=score_words)
 

@@ -10,7 +10,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 
 from sklearn_mtm._classify import _labels, _thresholds
+from sklearn_mtm._classify._auto import expand, has_auto
+from sklearn_mtm._classify._curriculum import choose_rows, example_rows, stack
 from sklearn_mtm._classify._decisions import DecisionMixin
+from sklearn_mtm._classify._lessons import OTHER
 from sklearn_mtm._classify._routing import Rows, Texts, has_text, take, teams
 from sklearn_mtm._classify._scorer import Group, Scorer, router_for, score_rows
 from sklearn_mtm._classify._self_training import UNLABELLED
@@ -19,6 +22,7 @@ from sklearn_mtm._classify._targets import (
     classes_for,
     is_numbered,
     read_given,
+    without_other,
 )
 from sklearn_mtm._io._stored import Field, Stored
 from sklearn_mtm._utils._checks import check_scalar
@@ -32,10 +36,11 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
-    encoder : transformer or list of them
-        :class:`CLESA`, or any transformer that puts all languages in one space. It is
-        given ``{language: texts}`` or, if it cannot take that, a list of texts. It is
-        never fitted here: wrap a trained one in
+    encoder : "auto", transformer or list of them
+        "auto" stands for two pretrained sentence models, which are downloaded at their
+        first use. Otherwise :class:`CLESA`, or any transformer that puts all languages
+        in one space. It is given ``{language: texts}`` or, if it cannot take that, a
+        list of texts. It is never fitted here: wrap a trained one in
         :class:`~sklearn.frozen.FrozenEstimator` so that it survives ``clone``. Of a
         list, each text is scored by those that know its language.
     labels : dict or list of str
@@ -72,7 +77,14 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
     other_label : object, default=None
         A further class, for texts that fit no label. It is sorted among the labels.
     use_labels : bool, default=False
-        Learn from ``y`` too, in which None or NaN marks an unlabelled text.
+        Learn from ``y`` too, in which None or NaN marks an unlabelled text. The
+        labelled texts may be examples, or corrections of earlier answers.
+    examples : dict of lists of str, default=None
+        Texts for any of the labels, in any language that the encoder reads.
+    use_texts : bool or "auto", default="auto"
+        Learn from the unlabelled texts passed to ``fit``, so that texts which say the
+        same get the same label. "auto" does so with ``encoder="auto"``, or if any text
+        is labelled. At most 4,000 are kept, as vectors.
 
     Attributes
     ----------
@@ -122,6 +134,8 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
         unknown_label: Any = "auto",
         other_label: Any = None,
         use_labels: bool = False,
+        examples: Mapping[Any, Sequence[str]] | None = None,
+        use_texts: bool | str = "auto",
     ) -> None:
         self.encoder = encoder
         self.labels = labels
@@ -136,6 +150,8 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
         self.unknown_label = unknown_label
         self.other_label = other_label
         self.use_labels = use_labels
+        self.examples = examples
+        self.use_texts = use_texts
 
     def fit(self, X: Any = None, y: Any = None) -> Self:
         """Encode the labels.
@@ -143,8 +159,8 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
         Parameters
         ----------
         X : list of str, MultilingualCorpus, dict or data frame, default=None
-            Texts. Needed only for ``standardize``, for ``use_labels``, and for the
-            "naive" and "tuned" thresholds.
+            Texts. Needed only for ``use_texts``, ``use_labels``, ``standardize``, and
+            the "naive" and "tuned" thresholds.
         y : array-like of shape (n_texts,) or (n_texts, n_labels), default=None
             For ``use_labels``, each text's label or None. For ``threshold="tuned"``,
             zeros and ones, with the labels sorted. Otherwise nothing is learned of it.
@@ -184,8 +200,7 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
         self.classes_ = np.arange(len(self.labels_))
         if not self.multilabel:
             self.classes_ = classes_for(self.labels_, y)
-        if self.use_labels:
-            self._teach(texts, read_given(y, self.classes_, self.multilabel))
+        self._teach(texts, y)
         return self
 
     @property
@@ -207,7 +222,7 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
         self.labels_ = np.array(names)
         settings = (self.label_language, self.label_expansion, self.concept_exponent)
         self._scorers: list[Scorer] = []
-        for team in teams(self.encoder):
+        for team in teams(expand(self.encoder)):
             try:
                 scorer = Scorer.describe(team, descriptions, *settings, column)
             except ValueError as error:
@@ -237,13 +252,35 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
         ]
         self._warn_of_unknown(texts, np.any(known, axis=0))
 
-    def _teach(self, texts: Texts | None, given: np.ndarray) -> None:
-        if not len(rows := np.flatnonzero(given != UNLABELLED)):
+    def _teach(self, texts: Texts | None, y: Any) -> None:
+        """Let each scorer learn what is wanted from the texts that it can read."""
+        if self.use_texts not in ("auto", True, False):
+            raise ValueError(
+                f"use_texts must be 'auto' or a bool; got {self.use_texts!r}."
+            )
+        n_rows = 0 if texts is None else len(next(iter(texts.values())))
+        given = np.full(n_rows, UNLABELLED)
+        if self.use_labels and y is not None:
+            given = read_given(y, self.classes_, self.multilabel)
+            if texts is None and (given != UNLABELLED).any():
+                raise ValueError("use_labels=True needs y's texts too: call fit(X, y).")
+            given = given[:n_rows]
+        if self.examples:
+            if self.multilabel:
+                raise ValueError("examples are not for multilabel=True.")
+            table, classes = example_rows(self.examples, self.labels_)
+            more = router_for(self._scorers, "auto").read(table).texts
+            texts, given = stack(texts, more), np.append(given, classes)
+        is_labelled = given != UNLABELLED
+        is_auto = has_auto(self.encoder) or is_labelled.any()
+        uses_texts = is_auto if self.use_texts == "auto" else self.use_texts
+        if texts is None or self.multilabel or not (uses_texts or is_labelled.any()):
             return
-        if texts is None:
-            raise ValueError("use_labels=True needs y's texts too: call fit(X, y).")
+        given, is_other = without_other(given, self._other_column)
+        rows = choose_rows(texts, is_labelled, bool(uses_texts))
+        given = np.where(is_other, OTHER, given)[rows]
         for scorer, own in self._lessons(take(texts, rows)):
-            scorer.teach(own, given[rows])
+            scorer.teach(own, given)
 
     def _lessons(self, texts: Texts) -> list[tuple[Scorer, Texts]]:
         """Pair the scorers that can read some of the texts with all that they can."""

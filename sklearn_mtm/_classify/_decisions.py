@@ -104,25 +104,35 @@ class DecisionMixin:
             ``multilabel`` they are lists, for the labels that get a yes. "language" is
             None if it is not known. "status" is "ok", "empty", "unknown_language",
             "unserved_language" or, if no word bears on a label, "unknown_words".
+            "runner_up" is the next best label. "doubt" runs from 0 to 1, and is highest
+            for the rows whose correction would teach most.
         """
         X = list(X) if isinstance(X, Iterator) else X
         rows, groups = self._groups(X, warn=False)
-        rows, verdict = rows or Rows.as_given(X), join(groups)
+        rows, verdict = rows or Rows.as_given(X), self._join(groups)
         table, is_ok = self._probabilities(verdict), verdict.known
         if self._is_multilabel():
             yes = verdict.scores >= 0
             labels = [self.labels_[row].tolist() for row in yes]
             shares = [one[row].tolist() for one, row in zip(table, yes, strict=True)]
+            seconds, doubt = [None] * len(yes), (1 - abs(2 * table - 1)).max(axis=1)
         else:
             labels = self.classes_[verdict.scores.argmax(axis=1)].tolist()
             shares, is_ok = table.max(axis=1).tolist(), is_ok & (np.ptp(table, 1) > 0)
+            order = np.argsort(-verdict.scores, axis=1, kind="stable")
+            seconds, doubt = self.classes_[order[:, 1]].tolist(), 1 - table.max(axis=1)
+        if (priority := verdict.priority) is not None:  # these come before all others
+            doubt = np.where(priority > 0, 1 + priority, doubt) / 2
+        doubts = doubt.tolist()
         status = np.where((rows.status == OK) & ~is_ok, UNKNOWN_WORDS, rows.status)
         for row in np.flatnonzero(status != OK):
-            labels[row] = shares[row] = None
+            labels[row] = shares[row] = seconds[row] = doubts[row] = None
         return {
             "label": labels,
             "probability": shares,
             "language": [None if one == UNNAMED else one for one in rows.languages],
+            "runner_up": seconds,
+            "doubt": doubts,
             "status": status.tolist(),
         }
 
@@ -152,6 +162,7 @@ class DecisionMixin:
         _, groups = self._groups(X, warn=True)
         found: dict[int, _explanations.Explanation] = {}
         for group in groups:
+            group = group._replace(verdict=group.verdict.with_other(self._other_column))
             some = _explanations.explain(group, self.labels_, n_concepts, label, by)
             found.update(zip(group.rows.tolist(), some, strict=True))
         return [found[row] for row in sorted(found)]
@@ -164,7 +175,15 @@ class DecisionMixin:
         return rows, groups
 
     def _verdict(self, X: Any, warn: bool = True) -> Verdict:
-        return join(self._groups(X, warn)[1])
+        return self._join(self._groups(X, warn)[1])
+
+    def _join(self, groups: list[Group]) -> Verdict:
+        return join(groups).with_other(self._other_column)
+
+    @property
+    def _other_column(self) -> int | None:
+        other = self._setting("other_label")
+        return None if other is None else self.labels_.tolist().index(other)
 
     def _warn_of_unknown(self, texts: Texts, known: np.ndarray) -> None:
         is_chosen = self._setting("unknown_label") not in (None, "auto")

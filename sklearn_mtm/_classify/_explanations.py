@@ -90,7 +90,7 @@ def _concepts(
 ) -> Iterator[Explanation]:
     if (rivals := scorer.rivals) is not None:
         # "Other" is explained by the subject that did most for it.
-        weights = np.exp(standard_scores(scorer.pool(encoded)))
+        weights = np.exp(standard_scores(rivals.pool(encoded)))
         subject = (weights * rivals.shares[:, rivals.column]).argmax(axis=1)
         own = chosen - (chosen > rivals.column)
         chosen = np.where(chosen == rivals.column, subject, own)

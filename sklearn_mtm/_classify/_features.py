@@ -32,6 +32,14 @@ class EncodedTexts(NamedTuple):
     def n_parts(self) -> np.ndarray:
         return np.sum(list(self.known.values()), axis=0)
 
+    def take(self, rows: np.ndarray) -> "EncodedTexts":
+        return EncodedTexts(
+            {name: [part[row] for row in rows] for name, part in self.texts.items()},
+            {name: part[rows] for name, part in self.vectors.items()},
+            {name: part[:, rows] for name, part in self.cosines.items()},
+            {name: part[rows] for name, part in self.known.items()},
+        )
+
 
 @dataclass(frozen=True)
 class BagOfWords:

@@ -28,7 +28,7 @@ class Learner:
 
     def read(self, group: Group, X: Any) -> Batch:
         """Return the features of a group of X's rows."""
-        (scores, logits, known), encoded, blocks = group.verdict, group.encoded, []
+        (scores, logits, known, *_), encoded, blocks = group.verdict, group.encoded, []
         languages = np.zeros(len(scores), int)
         if encoded is not None:
             languages = np.argmax(list(encoded.known.values()), axis=0)

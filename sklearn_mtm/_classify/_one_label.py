@@ -58,14 +58,12 @@ def scores(
     return _blend(batch.seed_scores, learned, spreads, seed_weight)
 
 
-def check_seed(
-    batch: Batch, labelled: np.ndarray, names: np.ndarray, other_label: Any
-) -> None:
-    """Report the labels that have no text to learn from. "Other" needs none."""
+def check_seed(batch: Batch, labelled: np.ndarray, names: np.ndarray) -> None:
+    """Report the labels that have no text to learn from."""
     best = batch.seed_scores.argmax(axis=1)[batch.known]
     winners = np.union1d(best, labelled[labelled != UNLABELLED])
     lost = np.delete(names, winners).tolist()
-    if len(winners) < 2 or set(lost) - {other_label}:
+    if len(winners) < 2 or lost:
         message = (
             "The seed classifier gives no text to "
             f"{lost}, so there is nothing to learn "

@@ -5,6 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import expit, softmax
 
+from sklearn_mtm._classify._features import EncodedTexts
 from sklearn_mtm._classify._scales import sharpness, standard_scores
 
 # A label covers half of a subject that is this many deviations closer than most.
@@ -13,6 +14,7 @@ _REACH_EXPONENT = 0.85
 _HANDICAP = 1.1  # the log of how many times "other" must outweigh the best label
 _SHARPNESS = 1.1
 _LEAST_LEAD = 0.75  # that a label needs, in deviations, if there are no subjects
+_RIVAL_SHARE, _MARGIN, _MARGIN_SHARPNESS = 0.5, 0.03, 25.0
 
 
 class Rivals(NamedTuple):
@@ -39,6 +41,19 @@ class Rivals(NamedTuple):
         left = (1 - covered) * np.exp(-_HANDICAP)
         return cls(column, reach, np.vstack([own, np.insert(given, column, left, 1)]))
 
+    def lead(self, encoded: EncodedTexts) -> np.ndarray:
+        """Return the log-odds of "other" against a text's best label."""
+        logits = self.logits(self.pool(encoded))
+        return logits[:, self.column] - np.delete(logits, self.column, 1).max(axis=1)
+
+    def pool(self, encoded: EncodedTexts) -> np.ndarray:
+        """Return the descriptions' mean scores over encoders and known parts."""
+        total = np.zeros(next(iter(encoded.cosines.values())).shape[1:])
+        for language, known in encoded.known.items():
+            scores = encoded.cosines[language][:, known] / self.reach
+            total[known] += standard_scores(scores).mean(axis=0)
+        return total / np.maximum(encoded.n_parts, 1)[:, np.newaxis]
+
     def logits(self, scores: np.ndarray) -> np.ndarray:
         """Return the classes' log-odds, from the descriptions' scores."""
         standard, n_classes = standard_scores(scores), self.shares.shape[1]
@@ -52,3 +67,13 @@ class Rivals(NamedTuple):
         # A text that is like nothing fits no label.
         logits[~scores.any(axis=1)] = np.arange(n_classes) == self.column
         return logits
+
+
+def lead_in_table(cosines: np.ndarray, n_labels: int) -> np.ndarray:
+    """Return that lead from a sentence model's cosines, centred on a table.
+
+    A text is "other" unless its best label is nearer than a share of its best subject.
+    No label is credited with a subject, so this holds for narrow labels too.
+    """
+    best, rival = cosines[:, :n_labels].max(axis=1), cosines[:, n_labels:].max(axis=1)
+    return _MARGIN_SHARPNESS * (_RIVAL_SHARE * rival + _MARGIN - best)

@@ -21,7 +21,9 @@ from sklearn_mtm._data._row_languages import (
 )
 from sklearn_mtm._data._table import check_cells, split_texts, table_columns
 from sklearn_mtm._data._texts import check_texts, texts_by_language
+from sklearn_mtm._encoders import SentenceEncoder
 from sklearn_mtm._protocols import Encoder, Request, is_nonzero
+from sklearn_mtm._utils._wrappers import leaves
 from sklearn_mtm.exceptions import LanguageWarning
 
 Texts = dict[str, list[str]]  # by language, with "" in the rows of the others
@@ -70,6 +72,7 @@ class Router:
     def __init__(
         self, teams: list[list[Any]], language: str | None, label_language: str
     ) -> None:
+        self._teams = teams
         self._encoders = [as_encoder(team) for team in teams]
         self._label_language = label_language
         stated = [one.languages for one in self._encoders]
@@ -111,17 +114,20 @@ class Router:
         served = None if self._serves_any else self._served
         status = row_status(texts, languages.tolist(), served)
         unnamed = (languages == UNNAMED) & (status != EMPTY)
-        if unnamed.any():
-            status[unnamed] = OK if self._reads_unnamed else UNKNOWN_LANGUAGE
+        for row in np.flatnonzero(unnamed):
+            has_words = self._serves_any or any(map(str.isalpha, texts[row]))
+            status[row] = OK if has_words and self._reads_unnamed else UNKNOWN_LANGUAGE
         if warn:
             self._warn(status)
         parts = split_texts(texts, languages.tolist())
+        for row in np.flatnonzero(unnamed & (status != OK)):
+            parts[UNNAMED][row] = ""
         kept = {name: parts[name] for name in sorted(set(languages[status == OK]))}
         return Rows(kept or self._blank(len(texts)), languages, status)
 
     def split(self, texts: Texts) -> Iterator[tuple[int, np.ndarray, Texts]]:
         """Yield the number of each team that gets some rows, the rows and the texts."""
-        knows = [[_knows(one, name) for name in texts] for one in self._encoders]
+        knows = [[self._knows(i, x) for x in texts] for i in range(len(self._teams))]
         chosen = (~np.array(knows) @ _present(texts)).argmin(axis=0)
         for team in np.unique(chosen).tolist():
             rows = np.flatnonzero(chosen == team)
@@ -132,8 +138,7 @@ class Router:
 
     def readable(self, team: int, texts: Texts) -> Texts:
         """Return the parts in the languages that a team knows."""
-        encoder = self._encoders[team]
-        return {name: part for name, part in texts.items() if _knows(encoder, name)}
+        return {name: part for name, part in texts.items() if self._knows(team, name)}
 
     def _resolve(self, texts: list[str], cells: list[str]) -> np.ndarray:
         """Return each row's language, under a name that no other row bears on."""
@@ -158,21 +163,38 @@ class Router:
     def _blank(self, n_rows: int) -> Texts:
         return {self._label_language: [""] * n_rows}
 
-    @cached_property
+    def _knows(self, team: int, language: str) -> bool:
+        encoder = self._encoders[team]
+        return _knows(encoder, language) or (
+            language == UNNAMED and team == self._unnamed_team
+        )
+
+    @property
     def _reads_unnamed(self) -> bool:
-        """Tell whether a team gives the same vector when it is told no language."""
-        encoder = next((one for one in self._encoders if one.languages is None), None)
-        if encoder is None:
-            return False
+        return self._unnamed_team is not None
+
+    @cached_property
+    def _unnamed_team(self) -> int | None:
+        """Find the widest team that gives the same vector when told no language."""
+        reach = {
+            team: len(one.languages) if one.languages else np.inf
+            for team, one in enumerate(self._encoders)
+            if one.languages is None or is_neural(self._teams[team])
+        }
+        if not reach:
+            return None
+        team = max(reach, key=reach.__getitem__)
         text = ["The people of the world live in many countries, with music and water."]
         try:
             told, untold = (
-                encoder.encode_unit(text, Request(name, self._label_language))
+                self._encoders[team].encode_unit(
+                    text, Request(name, self._label_language)
+                )
                 for name in (self._label_language, UNNAMED)
             )
         except (LookupError, ValueError):
-            return False
-        return not is_nonzero(abs(told - untold) > 1e-5).any()
+            return None
+        return None if is_nonzero(abs(told - untold) > 1e-5).any() else team
 
     def _warn(self, status: np.ndarray) -> None:
         for kind, what in (
@@ -187,6 +209,11 @@ class Router:
                     LanguageWarning,
                     stacklevel=5,
                 )
+
+
+def is_neural(team: list[Any]) -> bool:
+    """Tell whether each of a team's encoders starts with a sentence model."""
+    return all(isinstance(leaves(one)[0], SentenceEncoder) for one in team)
 
 
 def take(texts: Texts, rows: np.ndarray) -> Texts:

@@ -1,7 +1,8 @@
 """From descriptions and texts to scores, with one team of encoders."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from importlib import import_module
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
@@ -10,20 +11,35 @@ import numpy as np
 from sklearn_mtm._adapters import as_encoder, as_encoders
 from sklearn_mtm._classify import _labels, _scales, _thresholds
 from sklearn_mtm._classify._features import EncodedTexts
-from sklearn_mtm._classify._other import Rivals
-from sklearn_mtm._classify._routing import Router, Rows, Texts
-from sklearn_mtm._classify._supervision import Correction
+from sklearn_mtm._classify._lessons import Lessons
+from sklearn_mtm._classify._other import Rivals, lead_in_table
+from sklearn_mtm._classify._routing import Router, Rows, Texts, is_neural
 from sklearn_mtm._data._languages import check_language
 from sklearn_mtm._protocols import Encoder, Request, Vectors, is_nonzero
 from sklearn_mtm._text._rules import RULES
+from sklearn_mtm._utils._batches import batches
 
 
 class Verdict(NamedTuple):
-    """A classifier's view of a batch, with a column for each label."""
+    """A classifier's view of a batch, with a column for each described label."""
 
     scores: np.ndarray
     logits: np.ndarray  # in the scores' order or, for yes/no, with their signs
     known: np.ndarray
+    other: np.ndarray | None = None  # its log-odds against the best label
+    priority: np.ndarray | None = None  # how much checking each text would teach
+
+    def with_other(self, column: int | None) -> "Verdict":
+        """Add a column for "other", which leaves the order of the labels as it is."""
+        if self.other is None or column is None:
+            return self
+        logits = np.insert(self.logits, column, self.logits.max(axis=1) + self.other, 1)
+        return self._replace(scores=logits, logits=logits, other=None)
+
+
+_TAUGHT_OTHER = 8.0  # what turns the labelled texts' say on "other" into log-odds
+_WORD_SHARE, _WORD_SHARE_IF_NEURAL = 1 / 2, 1 / 3  # of two texts' similarity
+_BATCH_TEXTS = 1024
 
 
 @dataclass
@@ -40,7 +56,7 @@ class Scorer:
     weights: np.ndarray | None = None  # each encoder's, for yes or no
     thresholds: np.ndarray | None = None  # each label's, for yes or no
     rivals: Rivals | None = None
-    correction: Correction | None = None
+    lessons: Lessons | None = None
     word_rules: int = RULES.version  # by which explanations find words
 
     @classmethod
@@ -90,10 +106,15 @@ class Scorer:
         return encoded.n_parts > 0
 
     def teach(self, texts: Texts, given: np.ndarray) -> None:
-        """Learn from labelled texts."""
+        """Learn from a table's texts, and from the labels that some of them have."""
         encoded = self.encode(texts)
-        logits = self.judge(encoded).logits
-        self.correction = Correction.fit(self.encoder, encoded, logits, given)
+        if len(rows := np.flatnonzero(encoded.n_parts)):
+            own = self.vectors_for(self.label_language)
+            gram, size = self._compare(own, own), len(self.names)
+            word_share = _WORD_SHARE_IF_NEURAL if is_neural(self.team) else _WORD_SHARE
+            self.lessons = Lessons.learn(
+                self.encoder, encoded.take(rows), gram, size, given[rows], word_share
+            )
 
     def vectors_for(self, language: str) -> Vectors:
         """Return the labels' vectors and then any subjects', for a language's texts."""
@@ -125,7 +146,7 @@ class Scorer:
 
     def pool(self, encoded: EncodedTexts) -> np.ndarray:
         """Return each row's scores, as the mean over encoders and known parts."""
-        total = np.zeros(next(iter(encoded.cosines.values())).shape[1:])
+        total = np.zeros((len(encoded.n_parts), len(self.names)))
         for language, known in encoded.known.items():
             scores = encoded.cosines[language][:, known]
             if self.moments is not None and known.any():
@@ -135,11 +156,10 @@ class Scorer:
                     )
                 mean, spread = self.moments[language]
                 scores = (scores - mean) / spread
-            elif self.rivals is not None:
-                scores = _scales.standard_scores(scores / self.rivals.reach)
-            elif self.weights is not None:
+            scores = scores[..., : len(self.names)]
+            if self.weights is not None:
                 scores = scores * self.weights
-            elif self.edges and self.thresholds is None:
+            elif self.edges and self.thresholds is None and self.moments is None:
                 scores = _scales.standard_scores(scores)
             total[known] += scores.mean(axis=0)
         return total / np.maximum(encoded.n_parts, 1)[:, np.newaxis]
@@ -152,17 +172,25 @@ class Scorer:
             scores -= self.thresholds
             scores = np.where(related, scores, np.minimum(scores, -1e-12))
             return Verdict(scores, _scales.yes_logits(scores, self.thresholds), known)
-        if self.rivals is not None:
-            scores = logits = self.rivals.logits(scores)
-        else:
-            logits = _scales.logits(scores)
-        if self.correction is not None:
-            shifts = self.correction.shifts(self.encoder, encoded)
-            scores = logits = self.correction.apply(logits, shifts)
-        return Verdict(scores, logits, known)
+        other = self.rivals and self.rivals.lead(encoded)
+        if self.lessons is None:
+            return Verdict(scores, _scales.logits(scores), known, other)
+        outcomes = (
+            self.lessons(self.encoder, encoded.take(np.r_[rows]))
+            for rows in batches(len(known), _BATCH_TEXTS)
+        )
+        scores, cosines, taught, priority = map(
+            np.concatenate, zip(*outcomes, strict=True)
+        )
+        if other is not None:
+            if is_neural(self.team) and self.lessons.n_neighbours:
+                other = np.where(known, lead_in_table(cosines, len(self.names)), other)
+            other += _TAUGHT_OTHER * taught * known
+        logits = _scales.sharpness(len(self.names)) * scores
+        return Verdict(scores, logits, known, other, priority)
 
     def score_words(self, words: Texts) -> np.ndarray:
-        """Return each word's lead for each label. The words are of one language."""
+        """Return each word's lead for each class. The words are of one language."""
         encoded = self.encode(words)
         (cosines,) = encoded.cosines.values()
         leads = cosines.mean(axis=0)
@@ -170,25 +198,21 @@ class Scorer:
             leads = _scales.centre(leads)
         if self.rivals is not None:
             leads = (leads[:, :, np.newaxis] * self.rivals.shares).max(axis=1)
-        if (correction := self.correction) is not None:
-            shifts = correction.shifts(self.encoder, encoded) - correction.intercept
-            leads[:, correction.taught] += shifts[:, :-1]
         return leads
 
     def pack(self) -> dict[str, Any]:
         return vars(self) | {
             "rivals": self.rivals and self.rivals._asdict(),
-            "correction": self.correction and self.correction.pack(),
+            "lessons": self.lessons and self.lessons.pack(),
         }
 
     @classmethod
-    def unpack(cls, fields: dict[str, Any]) -> Self:
-        rivals, correction = fields["rivals"], fields["correction"]
-        fields = fields | {
-            "rivals": rivals and Rivals(**rivals),
-            "correction": correction and Correction.unpack(correction),
-        }
-        return cls(**fields)
+    def unpack(cls, fields: dict[str, Any]) -> "Scorer":
+        fields = fields | {"rivals": fields["rivals"] and Rivals(**fields["rivals"])}
+        if "correction" in fields:
+            return import_module("sklearn_mtm._legacy._scorer_2").Scorer2.of(fields)
+        lessons = fields["lessons"] and Lessons.unpack(fields["lessons"])
+        return replace(cls(**fields), lessons=lessons)
 
     def _compare(self, vectors: Vectors, labels: Vectors) -> np.ndarray:
         """Return the cosines within each encoder's columns."""
@@ -232,4 +256,13 @@ def join(groups: list[Group]) -> Verdict:
     """Return the verdict on a whole batch."""
     order = np.argsort(np.concatenate([group.rows for group in groups]))
     fields = zip(*(group.verdict for group in groups), strict=True)
-    return Verdict(*(np.concatenate(field)[order] for field in fields))
+    return Verdict(*(_stack(field, groups, order) for field in fields))
+
+
+def _stack(arrays: tuple[Any, ...], groups: list[Group], order: np.ndarray) -> Any:
+    if all(one is None for one in arrays):
+        return None
+    pairs = zip(arrays, groups, strict=True)
+    return np.concatenate(
+        [np.zeros(len(g.rows)) if x is None else x for x, g in pairs]
+    )[order]

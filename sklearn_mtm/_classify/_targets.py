@@ -88,3 +88,14 @@ def mark_unknown(
     labels = labels.astype(np.result_type(labels, marker) if is_alike else object)
     labels[~known] = unknown_label
     return labels
+
+
+def without_other(
+    given: np.ndarray, column: int | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Renumber classes as described labels, and tell which rows were "other"."""
+    if column is None:
+        return given, np.zeros(len(given), bool)
+    return np.where(
+        given == column, UNLABELLED, given - (given > column)
+    ), given == column

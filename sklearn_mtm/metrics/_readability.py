@@ -27,7 +27,7 @@ def topic_counts(n_texts: int, is_cheap: bool = False) -> list[int]:
         ).tolist()
     most = n_texts // _MIN_TEXTS_A_TOPIC
     if is_cheap:  # a silhouette would rather have a topic for every phrase
-        most = min(most, int(n_texts**0.5))
+        most = min(n_texts // 5, int(n_texts**0.5))
     most = max(most, min(grid[0], n_texts), 1)
     return [n_topics for n_topics in grid if n_topics <= most] or [most]
 

@@ -122,8 +122,8 @@ def test_a_folder_in_small_chunks_gives_the_same_space(
 
 
 def test_prefixes_match_inflected_forms():
-    articles = {"sk": ["parlamentu", "futbalista"], "ko": ["대통령은", "축구를"]}
-    X = {"sk": ["parlamenty", ""], "ko": [None, "축구가"]}
+    articles = {"sk": ["parlamentu", "futbalista"], "ko": ["대통령은", "축구장"]}
+    X = {"sk": ["parlamenty", ""], "ko": [None, "축구화"]}
     assert_array_equal(vectors(ConceptSpace.build(articles), X), np.eye(2))
     assert not vectors(ConceptSpace.build(articles, prefixes=False), X).any()
 

@@ -39,13 +39,13 @@ def test_languages_are_detected_once(classifier, news, wrap, monkeypatch):
     table = {"text": texts, "language": languages}
     expected = wrap(classifier).fit(table).predict_proba(table)
 
-    seen, detect = [], _detection._detect_one
+    seen, detect = [], _detection.probabilities
     monkeypatch.setattr(
-        _detection, "_detect_one", lambda *given: seen.append(given) or detect(*given)
+        _detection, "probabilities", lambda text: seen.append(text) or detect(text)
     )
     model = wrap(classifier).set_params(language="auto").fit(texts)
     assert_array_equal(model.predict_proba(iter(texts)), expected)
-    assert sum(candidates is not None for _, candidates in seen) == 2 * len(texts)
+    assert len(seen) == 2 * len(texts)
 
 
 def test_a_language_that_is_not_served_is_reported(classifier):
@@ -146,7 +146,8 @@ def test_labelled_texts_help_and_gaps_are_skipped(gap):
     model = noisy_seed(use_labels=True).fit(texts, partial)
     assert model.score(new, new_y) > before + 0.08
     only = clone(model).fit(texts[::4], y[::4])
-    assert_array_equal(model.predict_proba(new), only.predict_proba(new))
+    skipping = clone(model).set_params(use_texts=False).fit(texts, partial)
+    assert_array_equal(skipping.predict_proba(new), only.predict_proba(new))
     assert model.fit(texts, [gap] * 120).score(new, new_y) == before
 
 

@@ -129,7 +129,9 @@ def test_the_status_of_each_row(space, news, wrap, other_label):
     )
     table = {"text": texts, "language": cells}
     good = {"text": texts[:2], "language": ["en", "es"]}
-    assert model.describe_rows(table) == {
+    found = model.describe_rows(table)
+    assert found.pop("runner_up")[2:] == found.pop("doubt")[2:] == [None] * 6
+    assert found == {
         "label": ["sports", "health", *[None] * 6],
         "probability": [*model.predict_proba(good).max(axis=1), *[None] * 6],
         "language": list(languages),

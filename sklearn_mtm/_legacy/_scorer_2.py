@@ -1,13 +1,10 @@
-"""Learn from a few labelled texts what the descriptions do not say."""
+"""How classifiers of format versions 1 and 2 used "other" and labelled texts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from scipy.special import softmax
-from sklearn.linear_model import Ridge
-from sklearn.utils.class_weight import compute_sample_weight
 
 from sklearn_mtm._classify._features import (
     BagOfWords,
@@ -16,6 +13,7 @@ from sklearn_mtm._classify._features import (
     count_words,
 )
 from sklearn_mtm._classify._scales import centre
+from sklearn_mtm._classify._scorer import Scorer, Verdict
 from sklearn_mtm._protocols import Encoder
 
 _WORD_WEIGHT = 1.5  # beside the encoder's vector, in inner products
@@ -36,29 +34,6 @@ class Correction:
     coef: np.ndarray  # (n_features, n_taught + 1)
     intercept: np.ndarray
     taught: np.ndarray  # the labels that had examples
-
-    @classmethod
-    def fit(
-        cls,
-        encoder: Encoder,
-        encoded: EncodedTexts,
-        logits: np.ndarray,
-        given: np.ndarray,
-    ) -> Self:
-        terms = count_words(encoder, encoded.texts, None)
-        bag = BagOfWords.fit(terms, min_texts=1)
-        features = _join(encoded, bag.transform(terms)).astype(np.float64)
-        taught, codes = np.unique(given, return_inverse=True)
-        coef = np.zeros((features.shape[1], len(taught) + 1))
-        intercept = np.zeros(len(taught) + 1)
-        if len(taught) > 1:
-            weights = compute_sample_weight("balanced", codes)
-            ridge = Ridge(tol=1e-3).fit(features, np.eye(len(taught))[codes], weights)
-            coef[:, :-1], intercept[:-1] = ridge.coef_.T, ridge.intercept_
-        if len(taught) < logits.shape[1]:
-            missed = 1 - softmax(logits, axis=1)[:, taught].sum(axis=1)
-            coef[:, -1] = Ridge(fit_intercept=False).fit(features, missed).coef_
-        return cls(bag, coef, intercept, taught)
 
     def shifts(self, encoder: Encoder, encoded: EncodedTexts) -> np.ndarray:
         """Return the regression's output for each label that had examples."""
@@ -86,3 +61,46 @@ class Correction:
 def _join(encoded: EncodedTexts, words: sparse.csr_array) -> sparse.csr_array:
     blocks = [concept_features(encoded), words * _WORD_WEIGHT**0.5]
     return sparse.hstack(blocks, format="csr")
+
+
+@dataclass
+class Scorer2(Scorer):
+    """Its verdicts have the column for "other" already, from the rivals' own scores."""
+
+    correction: Correction | None = None
+
+    @classmethod
+    def of(cls, fields: dict[str, Any]) -> Self:
+        correction = fields["correction"] and Correction.unpack(fields["correction"])
+        return replace(cls(**fields), correction=correction)
+
+    def pool(self, encoded: EncodedTexts) -> np.ndarray:
+        if self.rivals is None:
+            return super().pool(encoded)
+        if self.moments is None:
+            return self.rivals.pool(encoded)
+        every = np.arange(len(self.rivals.shares))  # the subjects count as labels
+        return replace(self, names=every, rivals=None).pool(encoded)
+
+    def judge(self, encoded: EncodedTexts) -> Verdict:
+        if self.rivals is None:
+            scores, logits, known, *_ = super().judge(encoded)
+        else:
+            scores = logits = self.rivals.logits(self.pool(encoded))
+            known = encoded.n_parts > 0
+        if self.correction is not None and self.thresholds is None:
+            shifts = self.correction.shifts(self.encoder, encoded)
+            scores = logits = self.correction.apply(logits, shifts)
+        return Verdict(scores, logits, known)
+
+    def score_words(self, words: dict[str, list[str]]) -> np.ndarray:
+        leads = super().score_words(words)
+        if (correction := self.correction) is not None:
+            shifts = correction.shifts(self.encoder, self.encode(words))
+            leads[:, correction.taught] += (shifts - correction.intercept)[:, :-1]
+        return leads
+
+    def pack(self) -> dict[str, Any]:
+        return super().pack() | {
+            "correction": self.correction and self.correction.pack()
+        }

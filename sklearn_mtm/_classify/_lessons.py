@@ -1,0 +1,205 @@
+"""What a table teaches about the labels, with or without some labelled rows.
+
+A text's own evidence is its likeness to each label's description, examples and typical
+texts. Its scores are mostly the mean evidence of its nearest anchors, which are texts
+of the table, so that texts which say the same get the same label.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.special import softmax
+
+from sklearn_mtm._classify._features import EncodedTexts
+from sklearn_mtm._classify._kernel import Kernel
+from sklearn_mtm._classify._scales import standard_scores
+from sklearn_mtm._classify._self_training import UNLABELLED
+from sklearn_mtm._protocols import Encoder
+
+OTHER = -2  # in place of a label's number
+
+_NEIGHBOURS, _TEXTS_A_NEIGHBOUR = 10, 3  # at most, and for each label
+_OWN_WEIGHT = 0.3  # of a text's own evidence, beside its neighbours' mean
+_ROUNDS, _SHARPNESS, _TYPICAL_WEIGHT, _SIZE_WEIGHT = 4, 3.0, 0.7, 0.1
+_LABELLED_TEXTS = 3  # how many unlabelled texts a labelled one counts for
+# Corrections are all errors, and so untypical of their labels. Labelled texts have the
+# higher weight only if the descriptions get a fair share of them right.
+_CORRECTION_WEIGHT, _EXAMPLE_WEIGHT, _FAIR_SHARE = 2.0, 6.0, 0.35
+_RIDGE = 1.0
+_N_SUGGESTED, _ALIKE, _SAME = 300, 0.3, 0.999
+
+
+class Outcome(NamedTuple):
+    scores: np.ndarray  # (n_texts, n_labels)
+    cosines: np.ndarray  # (n_texts, n_descriptions): centred, and of the neighbours
+    other: np.ndarray  # how much the labelled texts speak for "other", from -1 to 1
+    priority: np.ndarray  # how much checking a text would teach, from 0 to 1
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """A function from a text to its scores, whatever the rest of its batch."""
+
+    kernel: Kernel
+    n_neighbours: int  # 0 if the texts were too few to be a table
+    usual: np.ndarray  # (n_encoders, 1, n_descriptions): the texts' mean cosines
+    reach: np.ndarray  # likewise: the descriptions' distances from their mean
+    # The rest has a row for each anchor.
+    examples: np.ndarray  # what its similarity adds to each label, and last to "other"
+    typical: np.ndarray  # its part in each label's centre
+    evidence: np.ndarray
+    cosines: np.ndarray
+    priority: np.ndarray
+    itself: np.ndarray  # its similarity to itself
+    bonus: np.ndarray  # (n_labels,): for the labels' sizes
+
+    @classmethod
+    def learn(
+        cls,
+        encoder: Encoder,
+        encoded: EncodedTexts,
+        gram: np.ndarray,
+        n_labels: int,
+        given: np.ndarray,
+        word_share: float,
+    ) -> Self:
+        """Learn from known texts, and their labels' numbers where those are given.
+
+        ``gram`` has each encoder's cosines between the descriptions.
+        """
+        raw, n_texts = _mean_cosines(encoded), len(given)
+        # Each label counts alike in the mean, or a common subject would vanish with it.
+        first = standard_scores(raw[..., :n_labels]).mean(axis=0).argmax(axis=1)
+        weights = 1 / np.bincount(first)[first]
+        weights /= weights.sum()
+        kernel = Kernel.fit(encoder, encoded, weights, word_share)
+        size = min(_NEIGHBOURS, n_texts // (_TEXTS_A_NEIGHBOUR * n_labels))
+        usual = (weights @ raw)[:, np.newaxis] * n_texts / (n_texts + n_labels)
+        own = gram[:, :, :n_labels]
+        squares = (
+            1 - 2 * own.mean(axis=2) + own[:, :n_labels].mean(axis=(1, 2))[:, None]
+        )
+        reach = np.sqrt(np.maximum(squares, 1e-6))[:, np.newaxis]
+        blank = np.zeros((n_texts, n_labels))
+        found = cls(
+            kernel,
+            size,
+            usual,
+            reach,
+            blank,
+            blank,
+            blank,
+            blank,
+            blank,
+            blank,
+            blank[0],
+        )
+
+        similar = kernel(encoder, encoded)
+        described, cosines = found._describe(encoded)
+        graph = found._graph(similar)
+        labelled = np.flatnonzero(given >= 0)
+        answers = np.eye(n_labels)[given[labelled]]
+        examples = _weigh_examples(similar, described, given)
+        start = described + similar @ examples[:, :-1]
+        start[labelled] = 2 * answers
+        evidence = start = standard_scores(start)
+        scores = standard_scores(graph @ (graph @ start))
+        typical, bonus = blank, blank[0]
+        for _ in range(_ROUNDS if size else 0):
+            shares = softmax(_SHARPNESS * scores, axis=1) * (given != OTHER)[:, None]
+            shares[labelled] = _LABELLED_TEXTS * answers
+            norms = np.einsum("ij,ij->j", shares, similar @ shares)
+            typical = shares / np.sqrt(np.maximum(norms, 1e-12))
+            bonus = _SIZE_WEIGHT * np.log(n_labels * shares.mean(axis=0) + 0.05)
+            evidence = start + _TYPICAL_WEIGHT * standard_scores(similar @ typical)
+            scores = standard_scores(graph @ evidence + _OWN_WEIGHT * evidence) + bonus
+        doubt = 1 - softmax(_SHARPNESS * scores, axis=1).max(axis=1)
+        return replace(
+            found,
+            examples=examples,
+            typical=typical,
+            evidence=evidence,
+            cosines=graph @ cosines,
+            priority=_prioritise(similar, doubt, given != UNLABELLED),
+            itself=similar.diagonal().copy(),
+            bonus=bonus,
+        )
+
+    def __call__(self, encoder: Encoder, encoded: EncodedTexts) -> Outcome:
+        similar = self.kernel(encoder, encoded)
+        described, cosines = self._describe(encoded)
+        taught = similar @ self.examples
+        scores = standard_scores(described + taught[:, :-1])
+        if self.n_neighbours:
+            graph = self._graph(similar)
+            scores += _TYPICAL_WEIGHT * standard_scores(similar @ self.typical)
+            scores = standard_scores(graph @ self.evidence + _OWN_WEIGHT * scores)
+            scores, cosines = scores + self.bonus, graph @ self.cosines
+        closest = similar.argmax(axis=1)
+        is_anchor = similar.max(axis=1) >= _SAME * self.itself[closest]
+        priority = self.priority[closest] * is_anchor
+        known = (encoded.n_parts > 0)[:, np.newaxis]
+        return Outcome(scores * known, cosines, taught[:, -1], priority)
+
+    def pack(self) -> dict[str, Any]:
+        return vars(self) | {"kernel": self.kernel.pack()}
+
+    @classmethod
+    def unpack(cls, fields: dict[str, Any]) -> Self:
+        return replace(cls(**fields), kernel=Kernel.unpack(fields["kernel"]))
+
+    def _describe(self, encoded: EncodedTexts) -> tuple[np.ndarray, np.ndarray]:
+        """Return the descriptions' scores, with 1 as a usual best, and the cosines."""
+        n_labels, cosines = len(self.bonus), _mean_cosines(encoded) - self.usual
+        cosines -= cosines[..., :n_labels].mean(axis=2, keepdims=True)
+        cosines /= self.reach * self.kernel.lengths(encoded)[:, np.newaxis]
+        scores = standard_scores(standard_scores(cosines[..., :n_labels]).mean(axis=0))
+        return scores / np.sqrt(2 * np.log(max(n_labels, 2))), cosines.mean(axis=0)
+
+    def _graph(self, similar: np.ndarray) -> sparse.csr_array:
+        """Return each text's weights on its nearest anchors."""
+        size = max(self.n_neighbours, 1)
+        places = np.sort(np.argpartition(similar, -size)[:, -size:])
+        starts = np.arange(0, places.size + 1, size)
+        entries = np.full(places.size, 1 / size), places.ravel(), starts
+        return sparse.csr_array(entries, shape=similar.shape)
+
+
+def _mean_cosines(encoded: EncodedTexts) -> np.ndarray:
+    return sum(encoded.cosines.values()) / np.maximum(encoded.n_parts, 1)[:, np.newaxis]
+
+
+def _weigh_examples(
+    similar: np.ndarray, described: np.ndarray, given: np.ndarray
+) -> np.ndarray:
+    """Fit a kernel ridge regression to the labelled texts."""
+    n_texts, n_labels = described.shape
+    found = np.zeros((n_texts, n_labels + 1))
+    if not len(rows := np.flatnonzero(given != UNLABELLED)):
+        return found
+    right = np.count_nonzero(described[rows].argmax(axis=1) == given[rows])
+    trust = min(right / (len(rows) + n_labels) * 1.25 / _FAIR_SHARE, 1)
+    weight = _CORRECTION_WEIGHT + trust * (_EXAMPLE_WEIGHT - _CORRECTION_WEIGHT)
+    answers = weight * (given[rows, np.newaxis] == np.arange(n_labels + 1))
+    answers[:, -1] = np.where(given[rows] == OTHER, 1, -1)
+    gram = similar[np.ix_(rows, rows)] + _RIDGE * np.eye(len(rows))
+    found[rows] = linalg.solve(gram, answers, assume_a="sym")
+    return found
+
+
+def _prioritise(
+    similar: np.ndarray, doubt: np.ndarray, is_checked: np.ndarray
+) -> np.ndarray:
+    """Rank the anchors by the doubt they stand for, which no earlier one does."""
+    reach = sparse.csr_array(np.where(similar > _ALIKE, similar, 0) ** 2)
+    for row in np.flatnonzero(is_checked):
+        doubt = doubt * (1 - reach[[row]].toarray()[0]).clip(0)
+    priority, is_open = np.zeros(len(doubt)), ~is_checked
+    for rank in range(min(_N_SUGGESTED, int(is_open.sum()))):
+        row = np.where(is_open, np.sqrt(doubt) * (reach @ doubt), -1).argmax()
+        priority[row], is_open[row] = 1 - rank / _N_SUGGESTED, False
+        doubt = doubt * (1 - reach[[row]].toarray()[0]).clip(0)
+    return priority
