@@ -74,9 +74,12 @@ def test_from_two_dumps_to_the_right_labels(run):
     result = run(CLASSIFY + " -q")
     found = rows(result.out)
     assert all(0.5 < row.pop("probability") <= 1 for row in found)
+    assert all(0 <= row.pop("doubt") <= 1 for row in found)
+    assert [row.pop("runner_up") for row in found] == ["sports", "health"]
+    assert [row.pop("suggested_label") for row in found] == ["health", "sports"]
     assert found == [
-        {"line": 1, "label": "health", "language": "es"},
-        {"line": 2, "label": "sports", "language": "es"},
+        {"line": 1, "label": "health", "language": "es", "correction": None},
+        {"line": 2, "label": "sports", "language": "es", "correction": None},
     ]
     assert not result.err
 
@@ -105,7 +108,7 @@ def test_json_lines_keep_their_ids(run):
 
 
 def test_bootstrap_samples_a_sorted_file_evenly(run, monkeypatch):
-    monkeypatch.setattr(_classify, "_BOOTSTRAP_TEXTS", 20)
+    monkeypatch.setattr(_classify, "_SAMPLE_TEXTS", 20)
     lines = [TEXTS[0]] * 30 + [TEXTS[1]] * 30 + ["қққ"]
     Path("texts.txt").write_text("\n".join(lines), encoding="utf-8")
     found = [row["label"] for row in rows(run(CLASSIFY + " --bootstrap").out)]

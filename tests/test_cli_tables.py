@@ -27,6 +27,7 @@ SPORTS = 'The team won, and\n\nthe players; shouted "goal".'
 GERMAN = "Die Mannschaft hat das Spiel gestern mit zwei Toren gewonnen."
 TABLE = [["ID", "Text"], ["00007", HEALTH], ["-5", SPORTS]]
 ADDED = ["label", "probability", "language"]
+ADDED += ["runner_up", "doubt", "correction", "suggested_label"]
 
 
 @pytest.fixture(scope="module")
@@ -84,11 +85,13 @@ def workbook(name, **sheets):
 @pytest.fixture(scope="module")
 def expected(space):
     classifier = DatalessClassifier(CLESA(ConceptSpace.load(space)), LABELS).fit()
-    shares = classifier.predict_proba({"es": [HEALTH, ""], "en": ["", SPORTS]})
+    X = {"es": [HEALTH, ""], "en": ["", SPORTS]}
+    shares = classifier.predict_proba(X).round(4).astype(str)
+    doubts = [str(round(one, 4)) for one in classifier.describe_rows(X)["doubt"]]
     return [
         [*TABLE[0], *ADDED],
-        [*TABLE[1], "health", str(round(shares[0, 0], 4)), "es"],
-        [*TABLE[2], "sports", str(round(shares[1, 1], 4)), "en"],
+        [*TABLE[1], "health", shares[0, 0], "es", "sports", doubts[0], "", "health"],
+        [*TABLE[2], "sports", shares[1, 1], "en", "health", doubts[1], "", "sports"],
     ]
 
 
@@ -165,8 +168,8 @@ def test_the_inputs_own_columns_survive_a_clash(run):
     run("once.csv -o twice.csv")
     header, row = read("twice.csv")
     assert [header[:4], row[:4]] == table
-    assert header[4::3] == ["predicted_label", "predicted_label_2"]
-    assert row[4:7] == row[7:]
+    assert header[4::7] == ["predicted_label", "predicted_label_2"]
+    assert row[4:11] == row[11:]
     run("in.csv -o out.jsonl")
     record = json.loads(Path("out.jsonl").read_bytes())
     assert (record["line"], record["input_line"]) == (2, "a")
@@ -201,9 +204,9 @@ def test_excel_keeps_types_and_formats(run):
     assert "left out: 'About'" in run("in.xlsx -o out.xlsx").err
     sheet = openpyxl.load_workbook("out.xlsx")["Data"]
     header, first, blank, last = sheet.values
-    assert list(header[6:9]) == ADDED
+    assert list(header[6:13]) == ADDED
     assert first[:7] == last[:7] == (*row, "health")
-    assert (type(first[7]), first[9], any(blank)) == (float, "note", False)
+    assert (type(first[7]), first[13], any(blank)) == (float, "note", False)
     assert [sheet[at].number_format for at in ("B2", "D2")] == ["00000", "dd/mm/yyyy"]
     run("in.xlsx -o out.csv")
     assert read("out.csv")[1][:4] == ["00007", "00007", "-5.5", "2024-02-01"]
@@ -316,8 +319,8 @@ def test_a_sentence_model_serves_what_the_space_does_not(run, monkeypatch, capsy
     assert main([*alone, "--sentence-model", "any"]) == 0
     assert column("out.csv", "label") == ["health", "sports", ""]
     with pytest.raises(SystemExit, match="2"):
-        main(alone)
-    assert "give a space" in capsys.readouterr().err
+        main(alone[:2])
+    assert "give a file of labels" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("output", ["out.csv", "out.xlsx"])

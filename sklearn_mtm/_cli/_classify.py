@@ -2,122 +2,175 @@
 
 import argparse
 import random
+import shutil
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from joblib import parallel_config
 from tqdm import tqdm
 
-from sklearn_mtm import CLESA, BootstrapClassifier, ConceptSpace, DatalessClassifier
+from sklearn_mtm import (
+    CLESA,
+    BootstrapClassifier,
+    ConceptSpace,
+    DatalessClassifier,
+    TranslatedTfidf,
+    load,
+    save,
+)
 from sklearn_mtm._cli import _bridges
-from sklearn_mtm._cli._arguments import add_overwrite, expanded_path
-from sklearn_mtm._cli._labels import read_labels
+from sklearn_mtm._cli._classify_flags import add_arguments as add_arguments
+from sklearn_mtm._cli._classify_flags import check_arguments
+from sklearn_mtm._cli._errors import report
+from sklearn_mtm._cli._labels import read_labels, strings_of
 from sklearn_mtm._cli._tally import Tally
-from sklearn_mtm._cli._texts import add_text_arguments, reading
-from sklearn_mtm.tables import Table, iter_table, table_writer
+from sklearn_mtm._cli._texts import reading
+from sklearn_mtm.tables import Examples, Table, iter_table, table_writer
 
 SUMMARY = "Give each text in a file a label."
 
 _BATCH_TEXTS = 2048
-_BOOTSTRAP_TEXTS = 20_000
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [space] labels texts [options]"
-    add = parser.add_argument
-    add(
-        "space",
-        type=expanded_path,
-        help="a folder written by build; optional with --sentence-model",
-    )
-    add(
-        "labels",
-        type=expanded_path,
-        help='a JSON file: {"name": "description", ...} or ["name", ...]',
-    )
-    # It is the space that is optional, but with nargs="?" no flag could follow it.
-    add(
-        "texts",
-        type=expanded_path,
-        help="a table (.csv, .tsv, .xlsx), JSON Lines, or one text per line",
-    ).required = False
-    add(
-        "-o",
-        "--output",
-        type=expanded_path,
-        help="a .csv, .tsv, .xlsx or .jsonl file (default: print the results)",
-    )
-    add_overwrite(parser)
-    add("--label-language", default="en", help="that of the descriptions (default: en)")
-    add(
-        "--other",
-        nargs="?",
-        const="other",
-        metavar="NAME",
-        help="give this label to texts that fit none (default name: other)",
-    )
-    add("--bootstrap", action="store_true", help="learn from the texts themselves too")
-    _bridges.add_bridge_arguments(parser)
-    add_text_arguments(parser)
-    parser.set_defaults(refuse=parser.error)
+_SAMPLE_TEXTS = 20_000
+_COLUMNS = ("label", "probability", "language", "runner_up", "doubt", "status")
 
 
 def run(options: argparse.Namespace) -> None:
-    _check_arguments(options)
-    inputs = [options.texts, options.labels, *_bridges.dictionary_files(options)]
+    check_arguments(options)
+    inputs = [options.texts, options.labels or options.model, *options.examples]
+    inputs += _bridges.dictionary_files(options)
+    if options.save is not None:
+        _check_save(options, inputs)
+    least = 2 if options.other is None else 1
+    labels = options.labels and read_labels(options.labels, least)
+    has_examples = bool(options.examples) or "examples" in strings_of(labels)
+    learns = options.bootstrap or options.bridge or has_examples
+    learns = learns and not options.no_learning
     tally = Tally()
-    with table_writer(
-        options.output, inputs=inputs, overwrite=options.overwrite
-    ) as write:
-        classifier = _classifier(options)
-        if options.bootstrap:
-            sample = _sample(_batches(options, "sampling"))
-            classifier = BootstrapClassifier(classifier).fit(sample)
+    with (
+        parallel_config(n_jobs=options.jobs),  # for encoders that are not made here
+        table_writer(
+            options.output, inputs=inputs, overwrite=options.overwrite
+        ) as write,
+        _readable_twice(options.texts, learns) as options.texts,
+    ):
+        if options.model is None:
+            classifier, examples = _fit(options, labels, learns)
+        else:
+            classifier = _open(options.model, options.language)
+            examples = Examples(classifier.labels_.tolist())
         for batch in _batches(options, "classifying"):
-            rows = classifier.describe_rows(batch)
+            found = classifier.describe_rows(batch)
+            rows = examples.review(batch, {name: found[name] for name in _COLUMNS})
             tally.add(batch, rows["label"], rows["language"], rows.pop("status"))
             write(batch, rows)
+        if options.save is not None:
+            save(classifier, options.save)
     tally.report(options.quiet)
 
 
-def _classifier(options: argparse.Namespace) -> Any:
-    labels = read_labels(options.labels, 2 if options.other is None else 1)
-    encoders: list[Any] = []
-    if options.space is not None:
-        space, lexicon = (
-            ConceptSpace.load(options.space),
-            _bridges.read_lexicon(options),
-        )
-        encoders.append(CLESA(space, lexicon=lexicon, n_jobs=options.jobs))
-    if options.sentence_model is not None:
-        encoders.append(_bridges.sentence_encoder(options))
-    return DatalessClassifier(
+def _fit(
+    options: argparse.Namespace, labels: Any, learns: bool
+) -> tuple[Any, Examples]:
+    language = options.label_language or "en"
+    encoders = _encoders(options, {language: list(strings_of(labels))})
+    classifier: Any = DatalessClassifier(
         encoders if len(encoders) > 1 else encoders[0],
         labels,
         language=options.language or "auto",
-        label_language=options.label_language,
+        label_language=language,
         other_label=options.other,
-    ).fit()
+    )
+    examples = Examples(classifier.fit().labels_.tolist() if options.examples else [])
+    for path in options.examples:
+        examples.read(path, **_reading_of(path, options))
+    if options.examples and not options.quiet:
+        report(f"learning from {len(examples):,} examples")
+    X, y = examples.join(_sample(_batches(options, "sampling") if learns else []))
+    classifier.set_params(use_labels=bool(examples))
+    if options.bootstrap:
+        classifier = BootstrapClassifier(classifier, use_labels=bool(examples))
+    classifier.fit(X if y or options.bootstrap else None, y if examples else None)
+    return classifier, examples or Examples(classifier.labels_.tolist())
 
 
-def _check_arguments(options: argparse.Namespace) -> None:
-    if options.texts is None:
-        options.space, options.labels, options.texts = (
-            None,
-            options.space,
-            options.labels,
+def _encoders(options: argparse.Namespace, labels: dict[str, list[str]]) -> list[Any]:
+    space = None if options.space is None else ConceptSpace.load(options.space)
+    lexicon = _bridges.read_lexicon(options)
+    own: Any = None
+    if space is not None:
+        own = CLESA(space, lexicon=lexicon, n_jobs=options.jobs)
+    elif lexicon is not None:  # a word that many labels share then counts for little
+        own = TranslatedTfidf(lexicon).fit(labels)
+    given = [own, _bridges.sentence_encoder(options), options.bridge]
+    return [one for one in given if one is not None]
+
+
+def _reading_of(path: Path, options: argparse.Namespace) -> dict[str, Any]:
+    """Tell how to read examples, which may be a result, like the texts, or plain."""
+    names, columns = ("text_column", "language_column", "encoding"), options.text_column
+    choices = (
+        dict.fromkeys(
+            [tuple(columns) if isinstance(columns, list) else columns, "text"]
+        ),
+        dict.fromkeys([options.language_column or None, None]),
+        dict.fromkeys(["utf-8", options.encoding]),
+    )
+    ways = [dict(zip(names, one, strict=True)) for one in product(*choices)]
+    for way in ways if len(ways) > 1 and path.is_file() else ():
+        with suppress(ValueError):
+            for _ in iter_table(path, **way):
+                pass
+            return way
+    return ways[0]
+
+
+def _open(path: Path, language: str | None = None) -> Any:
+    classifier = load(path)
+    seed = getattr(classifier, "seed_estimator_", classifier)
+    is_fitted = isinstance(seed, DatalessClassifier) and hasattr(seed, "labels_")
+    if not is_fitted or seed.multilabel:
+        raise ValueError(
+            f"{path} holds no fitted classifier that gives a text one label. Make one "
+            "with --save."
         )
-        if options.other and expanded_path(options.other).is_dir():
-            options.refuse(f"--other took {options.other} for its name: put it last")
-        if options.sentence_model is None:
-            options.refuse(
-                "give a space, labels and texts; only --sentence-model needs no space"
-            )
-        if options.dictionary:
-            options.refuse("--dictionary needs a space to translate into")
-    if options.other is not None and not options.other.strip():
-        options.refuse("--other needs a name that is not blank")
-    if options.bootstrap and options.texts.exists() and not options.texts.is_file():
-        raise ValueError(f"--bootstrap reads {options.texts} twice: give a file.")
+    seed.set_params(language=language or "auto")
+    return classifier
+
+
+def _check_save(options: argparse.Namespace, inputs: list[Path]) -> None:
+    """Refuse, before the work, a path at which the classifier must not be saved."""
+    path = options.save
+    if path.is_dir() or not path.parent.is_dir():
+        raise ValueError(f"--save needs a file in a folder that exists. Got {path}.")
+    if path.resolve() in [one.resolve() for one in [*inputs, options.output] if one]:
+        raise ValueError(f"{path} is an input or the output. Give --save another file.")
+    if path.exists() and not options.overwrite:
+        try:
+            _open(path)
+        except ValueError:
+            raise FileExistsError(
+                f"{path} exists, and is not a classifier. Replace it with --overwrite."
+            ) from None
+
+
+@contextmanager
+def _readable_twice(path: Path, is_needed: bool) -> Iterator[Path]:
+    """Yield a file as it is, or a copy of what comes through a pipe."""
+    if not is_needed or path.is_file() or not path.exists():
+        yield path
+        return
+    with TemporaryDirectory(prefix="sklearn-mtm-pipe-") as folder:
+        copy = Path(folder, path.name)
+        with open(path, "rb") as source, open(copy, "wb") as target:
+            shutil.copyfileobj(source, target)
+        try:
+            yield copy
+        except ValueError as error:
+            raise ValueError(str(error).replace(str(copy), str(path))) from None
 
 
 def _batches(options: argparse.Namespace, task: str) -> Iterator[Table]:
@@ -133,8 +186,8 @@ def _sample(batches: Iterable[Table]) -> dict[str, list[str]]:
     generator = random.Random(0)
     rows = (row for x in batches for row in zip(x["text"], x["language"], strict=True))
     for number, row in enumerate(row for row in rows if row[0].strip()):
-        if number < _BOOTSTRAP_TEXTS:
+        if number < _SAMPLE_TEXTS:
             sample.append(row)
-        elif (place := generator.randrange(number + 1)) < _BOOTSTRAP_TEXTS:
+        elif (place := generator.randrange(number + 1)) < _SAMPLE_TEXTS:
             sample[place] = row
     return {"text": [row[0] for row in sample], "language": [row[1] for row in sample]}

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -26,13 +27,23 @@ def read_labels(path: Path, least: int) -> dict[str, Any] | list[str]:
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path}: {error}") from None
     is_collection = isinstance(labels, dict | list)
-    if not is_collection or len(labels) < least or "" in labels:
+    is_tree = isinstance(labels, dict) and dict in map(type, labels.values())
+    if not is_collection or (len(labels) < least and not is_tree) or "" in labels:
         raise ValueError(
             f"{path} must hold an object with two or more named labels, such as "
             '{"health": "disease doctor", "sports": "team match"}, or a list of names. '
             "With --other, one is enough."
         )
     return labels
+
+
+def strings_of(labels: Any) -> Iterator[str]:
+    """Yield every name, description and example."""
+    if isinstance(labels, str):
+        yield labels
+    elif isinstance(labels, dict | list | tuple):
+        for part in labels.items() if isinstance(labels, dict) else labels:
+            yield from strings_of(part)
 
 
 def _unique_labels(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

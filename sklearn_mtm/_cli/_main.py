@@ -44,7 +44,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         discard_standard_output()
         return 141  # as a shell reports SIGPIPE
     except EXPECTED_ERRORS as error:
-        report(f"error: {describe_error(error, _written(options, error))}")
+        message = describe_error(error, _written(options, error))
+        if options.run is _classify.run:  # spelling does not link texts to labels
+            message = message.replace("--bridge spelling", "giving a concept space")
+        report(f"error: {message}")
         return 1
     return 0
 
