@@ -45,7 +45,9 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
         list, each text is scored by those that know its language.
     labels : dict or list of str
         Each label's description, or a list of descriptions, which are joined. In a
-        plain list, each name is its own description.
+        plain list, each name is its own description. A dict in place of a description
+        may hold a "description", "examples", or the labels below it in a hierarchy.
+        The labels are then its leaves, named as in "sports > tennis".
     language : str, default=None
         The language of texts that name none. "auto" detects each text's. None is the
         same, but a plain list is in the encoder's own language if it has one.
@@ -265,10 +267,12 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
             if texts is None and (given != UNLABELLED).any():
                 raise ValueError("use_labels=True needs y's texts too: call fit(X, y).")
             given = given[:n_rows]
-        if self.examples:
+        for examples in filter(
+            None, [_labels.examples_within(self.labels), self.examples]
+        ):
             if self.multilabel:
                 raise ValueError("examples are not for multilabel=True.")
-            table, classes = example_rows(self.examples, self.labels_)
+            table, classes = example_rows(examples, self.labels_)
             more = router_for(self._scorers, "auto").read(table).texts
             texts, given = stack(texts, more), np.append(given, classes)
         is_labelled = given != UNLABELLED
