@@ -5,6 +5,8 @@ from typing import Any
 from sklearn_mtm._encoders import SentenceEncoder
 from sklearn_mtm._pretrained import LABSE, MINILM
 
+_TOKENS = 96  # that are read of a text, since the time grows with them
+
 
 def has_auto(encoder: Any) -> bool:
     return any(isinstance(one, str) for one in _listed(encoder))
@@ -21,7 +23,9 @@ def expand(encoder: Any) -> list[Any]:
         if not isinstance(one, str):
             found.append(one)
         elif one == "auto":
-            found += [SentenceEncoder(x.name, max_pieces=1) for x in (LABSE, MINILM)]
+            found += [
+                SentenceEncoder(x.name, max_tokens=_TOKENS) for x in (LABSE, MINILM)
+            ]
         else:
             raise ValueError(
                 f"encoder must be 'auto' or a transformer; got {one!r}. For a model of "

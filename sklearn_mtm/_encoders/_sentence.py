@@ -72,6 +72,8 @@ class SentenceEncoder(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimat
         the three models that run without PyTorch, and otherwise the latest.
     max_pieces : int, default=None
         Read only a text's first pieces, to save time. None reads all of it.
+    max_tokens : int, default=None
+        Likewise, read only a text's first tokens.
     prompt : str, default=None
         What the model expects before each piece, such as ``"query: "``. None is the
         model's own default.
@@ -111,6 +113,7 @@ class SentenceEncoder(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimat
         *,
         revision: str | None = None,
         max_pieces: int | None = None,
+        max_tokens: int | None = None,
         prompt: str | None = None,
         batch_size: int = 32,
         device: str = "cpu",
@@ -120,6 +123,7 @@ class SentenceEncoder(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimat
         self.model = model
         self.revision = revision
         self.max_pieces = max_pieces
+        self.max_tokens = max_tokens
         self.prompt = prompt
         self.batch_size = batch_size
         self.device = device
@@ -184,8 +188,9 @@ class SentenceEncoder(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimat
         for name in ("revision", "prompt"):
             if getattr(self, name) is not None:
                 check_scalar(getattr(self, name), name, str)
-        if self.max_pieces is not None:
-            check_scalar(self.max_pieces, "max_pieces", Integral, min_val=1)
+        for name in ("max_pieces", "max_tokens"):
+            if getattr(self, name) is not None:
+                check_scalar(getattr(self, name), name, Integral, min_val=1)
         check_scalar(self.batch_size, "batch_size", Integral, min_val=1)
         if self.backend not in _BACKENDS:
             raise ValueError(
@@ -274,7 +279,9 @@ class SentenceEncoder(Stored, EncoderMixin, IndexedTransformerMixin, BaseEstimat
                 found = [
                     (row, piece, length)
                     for row in rows
-                    for piece, length in model.cut(texts[row], room, self.max_pieces)
+                    for piece, length in model.cut(
+                        model.head(texts[row], self.max_tokens), room, self.max_pieces
+                    )
                 ]
                 owners, pieces, lengths = map(list, zip(*found, strict=True))
                 encoded = model.encode(pieces, prompt, self.batch_size)
@@ -341,6 +348,13 @@ class _Model(ABC):
                 f"The prompt leaves no room for a text: the model reads {limit} tokens."
             )
         return limit - taken
+
+    def head(self, text: str, n_tokens: int | None) -> str:
+        """Return a text's first tokens."""
+        if n_tokens is None or len(text) <= n_tokens:
+            return text
+        starts = self._token_starts(text := without_surrogates(text))
+        return text[: starts[n_tokens]] if len(starts) > n_tokens else text
 
     def cut(
         self, text: str, room: int | None, max_pieces: int | None
