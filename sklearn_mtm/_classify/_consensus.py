@@ -64,19 +64,19 @@ def _agree(
     kernel = _within(_within(kernel, languages).T, languages)
     inverse = linalg.inv(kernel + _PENALTY * np.eye(len(kernel), dtype=kernel.dtype))
     scores, labelled = seed, given != UNLABELLED
-    prior_weight = _prior_weight(seed)
+    prior = prior_weight(seed)
     for _ in range(_ROUNDS):
         votes = softmax(_SHARPNESS * scores, axis=1)
         votes[labelled] = np.eye(seed.shape[1])[given[labelled]]
         votes /= np.maximum(votes.mean(axis=0), 1e-6) ** _BALANCE
         own = _within(votes, languages)
         left_out = own - inverse @ own / inverse.diagonal()[:, np.newaxis]
-        others = _rescale(centre(left_out + prior_weight * (votes - own)), seed)
+        others = _rescale(centre(left_out + prior * (votes - own)), seed)
         scores = _rescale(seed_weight * seed + (1 - seed_weight) * others, seed)
     return scores
 
 
-def _prior_weight(seed: np.ndarray) -> float:
+def prior_weight(seed: np.ndarray) -> float:
     """Return how much the labels' frequencies count.
 
     Slightly uneven ones are mostly the descriptions' fault, and are best evened out.

@@ -11,7 +11,7 @@ from sklearn.utils import Tags
 
 from sklearn_mtm._classify import _labels, _thresholds
 from sklearn_mtm._classify._auto import expand, has_auto
-from sklearn_mtm._classify._curriculum import choose_rows, example_rows, stack
+from sklearn_mtm._classify._curriculum import choose_rows, example_rows, stack, teach
 from sklearn_mtm._classify._decisions import DecisionMixin
 from sklearn_mtm._classify._lessons import OTHER
 from sklearn_mtm._classify._routing import Rows, Texts, has_text, take, teams
@@ -267,12 +267,13 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
             if texts is None and (given != UNLABELLED).any():
                 raise ValueError("use_labels=True needs y's texts too: call fit(X, y).")
             given = given[:n_rows]
+        expected = [self.label_language, *(texts or ())]
         for examples in filter(
             None, [_labels.examples_within(self.labels), self.examples]
         ):
             if self.multilabel:
                 raise ValueError("examples are not for multilabel=True.")
-            table, classes = example_rows(examples, self.labels_)
+            table, classes = example_rows(examples, self.labels_, expected)
             more = router_for(self._scorers, "auto").read(table).texts
             texts, given = stack(texts, more), np.append(given, classes)
         is_labelled = given != UNLABELLED
@@ -283,8 +284,7 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
         given, is_other = without_other(given, self._other_column)
         rows = choose_rows(texts, is_labelled, bool(uses_texts))
         given = np.where(is_other, OTHER, given)[rows]
-        for scorer, own in self._lessons(take(texts, rows)):
-            scorer.teach(own, given)
+        teach(self._lessons(take(texts, rows)), given)
 
     def _lessons(self, texts: Texts) -> list[tuple[Scorer, Texts]]:
         """Pair the scorers that can read some of the texts with all that they can."""

@@ -149,7 +149,7 @@ class DecisionMixin:
         label : object, default=None
             The label to explain. By default, each text's best.
         by : {"auto", "concepts", "words"}, default="auto"
-            "auto" is "words" for a text that is read through a lexicon.
+            "auto" is "words", unless CLESA alone reads the text, with no lexicon.
 
         Returns
         -------

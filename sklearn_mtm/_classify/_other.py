@@ -14,7 +14,9 @@ _REACH_EXPONENT = 0.85
 _HANDICAP = 1.1  # the log of how many times "other" must outweigh the best label
 _SHARPNESS = 1.1
 _LEAST_LEAD = 0.75  # that a label needs, in deviations, if there are no subjects
-_RIVAL_SHARE, _MARGIN, _MARGIN_SHARPNESS = 0.5, 0.03, 25.0
+_RIVAL_SHARE, _MARGIN_SHARPNESS = 0.5, 25.0
+_CHANCE_SPREAD, _CHANCE_OFFSET = 0.09, 0.18
+LEAST_LABELS_IN_TABLE = 4  # cosines are centred on the labels' mean
 
 
 class Rivals(NamedTuple):
@@ -76,4 +78,6 @@ def lead_in_table(cosines: np.ndarray, n_labels: int) -> np.ndarray:
     No label is credited with a subject, so this holds for narrow labels too.
     """
     best, rival = cosines[:, :n_labels].max(axis=1), cosines[:, n_labels:].max(axis=1)
-    return _MARGIN_SHARPNESS * (_RIVAL_SHARE * rival + _MARGIN - best)
+    # The best of more labels is nearer by chance alone.
+    margin = _CHANCE_SPREAD * np.sqrt(2 * np.log(n_labels)) - _CHANCE_OFFSET
+    return _MARGIN_SHARPNESS * (_RIVAL_SHARE * rival + margin - best)

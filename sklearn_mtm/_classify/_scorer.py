@@ -12,7 +12,7 @@ from sklearn_mtm._adapters import as_encoder, as_encoders
 from sklearn_mtm._classify import _labels, _scales, _thresholds
 from sklearn_mtm._classify._features import EncodedTexts
 from sklearn_mtm._classify._lessons import Lessons
-from sklearn_mtm._classify._other import Rivals, lead_in_table
+from sklearn_mtm._classify._other import LEAST_LABELS_IN_TABLE, Rivals, lead_in_table
 from sklearn_mtm._classify._routing import Router, Rows, Texts, is_neural
 from sklearn_mtm._data._languages import check_language
 from sklearn_mtm._protocols import Encoder, Request, Vectors, is_nonzero
@@ -38,7 +38,7 @@ class Verdict(NamedTuple):
 
 
 _TAUGHT_OTHER = 8.0  # what turns the labelled texts' say on "other" into log-odds
-_WORD_SHARE, _WORD_SHARE_IF_NEURAL = 1 / 2, 1 / 3  # of two texts' similarity
+_WORD_SHARE = 0.5  # the least, of two texts' similarity, without a sentence model
 _BATCH_TEXTS = 1024
 
 
@@ -105,16 +105,17 @@ class Scorer:
             self.thresholds = _thresholds.tuned_thresholds(scores, y, self.names)
         return encoded.n_parts > 0
 
-    def teach(self, texts: Texts, given: np.ndarray) -> None:
-        """Learn from a table's texts, and from the labels that some of them have."""
+    def teach(self, texts: Texts, given: np.ndarray) -> np.ndarray:
+        """Learn from a table's texts and any labels, and return the rows kept."""
         encoded = self.encode(texts)
         if len(rows := np.flatnonzero(encoded.n_parts)):
             own = self.vectors_for(self.label_language)
             gram, size = self._compare(own, own), len(self.names)
-            word_share = _WORD_SHARE_IF_NEURAL if is_neural(self.team) else _WORD_SHARE
+            word_share = 0 if is_neural(self.team) else _WORD_SHARE
             self.lessons = Lessons.learn(
                 self.encoder, encoded.take(rows), gram, size, given[rows], word_share
             )
+        return rows
 
     def vectors_for(self, language: str) -> Vectors:
         """Return the labels' vectors and then any subjects', for a language's texts."""
@@ -183,7 +184,10 @@ class Scorer:
             np.concatenate, zip(*outcomes, strict=True)
         )
         if other is not None:
-            if is_neural(self.team) and self.lessons.n_neighbours:
+            is_table = (
+                self.lessons.n_neighbours and len(self.names) >= LEAST_LABELS_IN_TABLE
+            )
+            if is_table and is_neural(self.team) and cosines.shape[1] > len(self.names):
                 other = np.where(known, lead_in_table(cosines, len(self.names)), other)
             other += _TAUGHT_OTHER * taught * known
         logits = _scales.sharpness(len(self.names)) * scores
