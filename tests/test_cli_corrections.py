@@ -112,9 +112,9 @@ def test_a_hierarchy_gives_paths_and_the_top_level(run):
 
 
 def test_a_dictionary_needs_no_space(run):
-    Path("sw.tsv").write_text("betri\tbattery\nkioo\tscreen\n")
-    Path("in.csv").write_text("text,language\nbetri mbaya,sw\nkioo,sw\na parcel,en\n")
-    assert run("--dictionary sw sw.tsv").label.tolist() == LABELS
+    Path("bm.tsv").write_text("betri\tbattery\nkioo\tscreen\n")
+    Path("in.csv").write_text("text,language\nbetri mbaya,bm\nkioo,bm\na parcel,en\n")
+    assert run("--dictionary bm bm.tsv").label.tolist() == LABELS
 
 
 @pytest.mark.parametrize(

@@ -42,10 +42,12 @@ class Weights(NamedTuple):
     typical: float
     regression: float
     size: float  # of the log of a label's share
+    scale: float  # of the scores, which makes their probabilities right
 
     @classmethod
     def of(cls, n_labels: int) -> Self:
-        broad, narrow = (0.6, 2.0, 0.3, 2.0, 0.0), (0.2, 0.5, 0.7, 0.0, 0.1)
+        broad = 0.6, 2.0, 0.3, 2.0, 0.0, 1.0
+        narrow = 0.2, 0.5, 0.7, 0.0, 0.1, 1.08
         pairs = zip(broad, narrow, strict=True)
         return cls(*(float(np.interp(n_labels, (_BROAD, _NARROW), x)) for x in pairs))
 
@@ -98,13 +100,16 @@ class Lessons:
         weights /= weights.sum()
         mix = Weights.of(n_labels)
         kernel = Kernel.fit(encoder, encoded, weights, max(word_share, mix.words))
-        size = min(_NEIGHBOURS, n_texts // (_TEXTS_A_NEIGHBOUR * n_labels))
+        n_unlabelled = int(np.count_nonzero(given == UNLABELLED))
+        size = min(_NEIGHBOURS, n_unlabelled // (_TEXTS_A_NEIGHBOUR * n_labels))
         usual = (weights @ raw)[:, np.newaxis] * n_texts / (n_texts + n_labels)
         own = gram[:, :, :n_labels]
         squares = (
             1 - 2 * own.mean(axis=2) + own[:, :n_labels].mean(axis=(1, 2))[:, None]
         )
         reach = np.sqrt(np.maximum(squares, 1e-6))[:, np.newaxis]
+        if not size:  # a few texts, and chosen ones, do not show what is usual
+            usual, reach = np.zeros_like(usual), np.ones_like(reach)
         similar = kernel(encoder, encoded)
         described, cosines = _describe(encoded, kernel, usual, reach, n_labels)
         graph = _graph(similar, size)
@@ -165,7 +170,7 @@ class Lessons:
             scores, cosines = scores + self.bonus, graph @ self.cosines
         known = (encoded.n_parts > 0)[:, np.newaxis]
         priority = self.priority[closest] * is_anchor
-        return Outcome(scores * known, cosines, taught[:, -1], priority)
+        return Outcome(mix.scale * scores * known, cosines, taught[:, -1], priority)
 
     def pack(self) -> dict[str, Any]:
         return vars(self) | {"kernel": self.kernel.pack()}

@@ -144,6 +144,15 @@ def test_corrections_in_one_language_help_in_another(n_labels, language):
     assert model.fit(table, y).score(russian, russian.label) > before
 
 
+@pytest.mark.parametrize("n_labels", [BROAD, NARROW])
+def test_a_few_examples_with_no_table_help(n_labels):
+    few, new = make_table(n_labels, 4, ["en"]), make_table(n_labels, 20, seed=1)
+    before = classifier(n_labels).fit().score(new, new.label)
+    model = classifier(n_labels, use_labels=True).fit(few, few.label)
+    assert model.score(new, new.label) > before + 0.05
+    assert not any(one.lessons.n_neighbours for one in model._scorers)
+
+
 def test_examples_are_labelled_texts():
     table, few = make_table(BROAD, 6), make_table(BROAD, 2, ["ru"], seed=1)
     examples = few.groupby("label").text.agg(list).to_dict()
