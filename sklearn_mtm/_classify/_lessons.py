@@ -253,8 +253,8 @@ def _prioritise(
     for row in np.flatnonzero(is_checked):
         doubt = doubt * (1 - reach[[row]].toarray()[0]).clip(0)
     priority, is_open = np.zeros(len(doubt)), ~is_checked
-    for rank in range(min(_N_SUGGESTED, int(is_open.sum()))):
+    for rank in range(size := min(_N_SUGGESTED, int(is_open.sum()))):
         row = np.where(is_open, np.sqrt(doubt) * (reach @ doubt), -1).argmax()
-        priority[row], is_open[row] = 1 - rank / _N_SUGGESTED, False
+        priority[row], is_open[row] = 1 - rank / size, False
         doubt = doubt * (1 - reach[[row]].toarray()[0]).clip(0)
     return priority

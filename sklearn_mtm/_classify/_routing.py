@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sklearn_mtm._adapters import as_encoder, as_encoders
+from sklearn_mtm._classify._auto import gibberish
 from sklearn_mtm._data._corpus import as_corpus
 from sklearn_mtm._data._languages import UNNAMED, check_language, named_language
 from sklearn_mtm._data._row_languages import (
     EMPTY,
     OK,
     UNKNOWN_LANGUAGE,
+    UNKNOWN_WORDS,
     UNSERVED_LANGUAGE,
     RowLanguages,
     language_names,
@@ -110,18 +112,20 @@ class Router:
         if not texts:
             raise ValueError("X is an empty batch: at least one text is needed.")
 
-        languages = self._resolve(texts, cells)
+        texts, languages = list(texts), self._resolve(texts, cells)
         served = None if self._serves_any else self._served
         status = row_status(texts, languages.tolist(), served)
         unnamed = (languages == UNNAMED) & (status != EMPTY)
-        for row in np.flatnonzero(unnamed):
+        for row in np.flatnonzero(unnamed).tolist():
             has_words = self._serves_any or any(map(str.isalpha, texts[row]))
             status[row] = OK if has_words and self._reads_unnamed else UNKNOWN_LANGUAGE
+            texts[row] = texts[row] if status[row] == OK else ""
+        for row in gibberish(self._teams[0], texts):
+            if status[row] == OK:
+                texts[row], status[row] = "", UNKNOWN_WORDS
         if warn:
             self._warn(status)
         parts = split_texts(texts, languages.tolist())
-        for row in np.flatnonzero(unnamed & (status != OK)):
-            parts[UNNAMED][row] = ""
         kept = {name: parts[name] for name in sorted(set(languages[status == OK]))}
         return Rows(kept or self._blank(len(texts)), languages, status)
 

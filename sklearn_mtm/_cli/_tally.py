@@ -58,7 +58,7 @@ class Tally:
             if len(self._lines[status]) < _SHOWN_LINES:
                 self._lines[status].append(line)
             if language in (seen := self._languages[status]) or len(seen) < _MAX_NAMES:
-                seen[language] += 1
+                seen[language or "not told"] += 1
 
     def report(self, quiet: bool) -> None:
         """Print a summary unless ``quiet``, and warn of the texts without a label."""

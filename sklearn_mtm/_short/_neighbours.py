@@ -15,7 +15,9 @@ from sklearn.preprocessing import normalize
 from sklearn_mtm._utils._batches import batches
 
 MAX_ANCHORS = 8000  # Ward's method holds a distance for every two
-_MOST_SMOOTHED, _SMOOTHING_ROUNDS, _STEPS = 10, 4, 20
+# Neighbours at most, and rounds. Vectors of words alone have less reliable neighbours.
+_SMOOTHING, _SMOOTHING_OF_WORDS = (10, 4), (20, 2)
+_STEPS = 20
 _VOTERS, _TEMPERATURE = 10, 0.1
 _DOUBT = 0.01  # the share of the votes that a topic gets without any
 _TOLERANCE = 0.03  # of the best silhouette, within which fewer topics are preferred
@@ -36,11 +38,16 @@ class Neighbours:
 
     @classmethod
     def find(
-        cls, anchors: np.ndarray, groups: np.ndarray, candidates: list[int]
+        cls,
+        anchors: np.ndarray,
+        groups: np.ndarray,
+        candidates: list[int],
+        of_words: bool,
     ) -> tuple[Self, dict[int, float]]:
         """Return the best of some numbers of topics, and the silhouette of each."""
         rows = [np.flatnonzero(groups == one) for one in np.unique(groups)]
-        trees = [_Tree(anchors[own]) for own in rows]
+        smoothing = _SMOOTHING_OF_WORDS if of_words else _SMOOTHING
+        trees = [_Tree(smooth(anchors[own], *smoothing)) for own in rows]
         # A further topic goes to the group whose next split is the clearest.
         splits = sorted((-x, i) for i, tree in enumerate(trees) for x in tree.heights)
 
@@ -102,10 +109,10 @@ class Neighbours:
 
 
 class _Tree:
-    """Ward's tree of some vectors, after smoothing."""
+    """Ward's tree of some vectors."""
 
     def __init__(self, vectors: np.ndarray) -> None:
-        self._vectors = smooth(vectors)
+        self._vectors = vectors
         self._merges = np.zeros((0, 4))
         if len(vectors) > 1:
             self._merges = linkage(self._vectors, "ward")
@@ -124,12 +131,12 @@ class _Tree:
         return topics
 
 
-def smooth(vectors: np.ndarray) -> np.ndarray:
+def smooth(vectors: np.ndarray, most: int, n_rounds: int) -> np.ndarray:
     """Move each vector towards its neighbours, which tightens the dense regions."""
-    size = min(round(len(vectors) ** 0.5 / 3) + 1, _MOST_SMOOTHED)
+    size = min(round(len(vectors) ** 0.5 / 3) + 1, most)
     cosines, places = nearest(vectors, vectors, size)
     graph = _rows(np.ones_like(cosines), places, len(vectors))
-    for _ in range(_SMOOTHING_ROUNDS):
+    for _ in range(n_rounds):
         vectors = normalize(graph @ vectors)
     return vectors
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from sklearn_mtm._bridges import Bridge
@@ -77,8 +78,9 @@ class ShortTopics:
             of_rows = _groups_of(everything, groups)
             rows = _anchor_rows(order[vectors[order].any(axis=1)], of_rows)
             candidates = _candidates(n_topics, len(rows), len(set(of_rows[rows])))
+            of_words = all(sparse.issparse(view) for _, view in views)
             neighbours, scores = Neighbours.find(
-                vectors[rows], of_rows[rows], candidates
+                vectors[rows], of_rows[rows], candidates, of_words
             )
             shares = neighbours.shares(vectors, of_rows)
         return Found(cls(embedder, neighbours, lexicon, groups), shares, scores, used)

@@ -77,6 +77,13 @@ def test_each_row_is_read_by_the_models_that_know_its_language(models):
     assert_array_equal(is_read, table.language == "en")
 
 
+def test_scraps_of_letters_get_no_label():
+    texts = ["q x z j k v w b f g q x z j", word("en", 2, 0)]
+    for X in (texts, {"text": texts, "language": ["en", "en"]}):
+        rows = classifier(BROAD).fit().describe_rows(X)
+        assert (rows["label"], rows["status"]) == ([None, 2], ["unknown_words", "ok"])
+
+
 def test_a_text_of_no_known_language_is_read_if_it_has_letters():
     texts = [word("en", 3, 0), "12 345", word("en", 1, 0)]
     rows = classifier(BROAD).fit().describe_rows(texts)
