@@ -313,7 +313,7 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
 
         Returns
         -------
-        shares : ndarray of shape (n_rows, n_components_)
+        shares : ndarray of shape (n_rows, n_components)
             A row that cannot be read gets the prior: see :meth:`describe_rows`.
         """
         corpus = self._corpus(X)
