@@ -48,4 +48,4 @@ def test_a_language_that_no_model_knows_is_named(tmp_path):
     columns = {"text": [*ARTICLES["en"], *secret], "language": languages}
     shown = run(tmp_path, columns, "--quiet")
     assert all(line.startswith("sklearn-mtm: warning") for line in shown.splitlines())
-    assert "does not seem to know eo" in shown
+    assert "does not know eo" in shown
