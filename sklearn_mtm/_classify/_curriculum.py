@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from sklearn_mtm._classify._routing import Texts, take
+from sklearn_mtm._classify._routing import Texts, rows_with_text, take
 from sklearn_mtm._classify._scorer import Scorer
 from sklearn_mtm._classify._self_training import UNLABELLED
 from sklearn_mtm._data._languages import UNNAMED
@@ -80,12 +80,7 @@ def teach(pupils: list[tuple[Scorer, Texts]], given: np.ndarray) -> None:
     For a labelled row that it cannot read, it learns the most similar one that it can,
     as judged by the scorer that reads most. So labels carry over to all languages.
     """
-    reads = [
-        np.array(
-            [bool("".join(row).strip()) for row in zip(*own.values(), strict=True)]
-        )
-        for _, own in pupils
-    ]
+    reads = [rows_with_text(own) for _, own in pupils]
     widest = int(np.sum(reads, axis=1).argmax())
     judge, texts = pupils[widest]
     anchors = judge.teach(texts, given)

@@ -55,9 +55,8 @@ class Rows(NamedTuple):
         return cls.of({name: check_texts(part, name) for name, part in parts.items()})
 
 
-def teams(encoder: Any) -> list[list[Any]]:
+def teams(given: list[Any]) -> list[list[Any]]:
     """Return each set of the encoders that a language calls for, the largest first."""
-    given = list(encoder) if isinstance(encoder, list | tuple) else [encoder]
     members = as_encoders(given)
     named = [name for one in members for name in one.languages or ()]
     found = [tuple(range(len(given)))] + [
@@ -226,6 +225,10 @@ def take(texts: Texts, rows: np.ndarray) -> Texts:
 
 def has_text(texts: Texts) -> bool:
     return bool(_present(texts).any())
+
+
+def rows_with_text(texts: Texts) -> np.ndarray:
+    return np.asarray(_present(texts).any(axis=0))
 
 
 def _present(texts: Texts) -> np.ndarray:
