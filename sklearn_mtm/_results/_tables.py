@@ -10,6 +10,7 @@ from sklearn_mtm._data._row_languages import RowLanguages
 from sklearn_mtm._results import _columns
 from sklearn_mtm._results._analysis import Analysis
 from sklearn_mtm._results._grouping import group_documents
+from sklearn_mtm._results._hierarchy import hierarchy_columns
 from sklearn_mtm._results._summary import summarise
 from sklearn_mtm.tables._names import find_name
 
@@ -197,6 +198,10 @@ default="auto"
             self._analysis, table, column, period, date_format
         )
         return self._make(_columns.group_columns(self._analysis, groups, name))
+
+    def hierarchy(self) -> Any:
+        """Return the tree of the topics, as the merges that lead from fine to broad."""
+        return self._make(hierarchy_columns(self._analysis))
 
     def word_topics(self, text: str, language: str | None = None) -> Any:
         """Return the topic of each word in a text, given the rest of the text.
