@@ -42,5 +42,11 @@ def unlink_inherited(app, env, node, text):
     return text if "docstring of sklearn." in str(get_node_location(node)) else None
 
 
+def ignore_markdown_headers(app, config):
+    """Keep the benchmarks' README.md from making its folder a part of the gallery."""
+    config.sphinx_gallery_conf["source_suffix"] = {".rst": "restructuredtext"}
+
+
 def setup(app):
+    app.connect("config-inited", ignore_markdown_headers)
     app.connect("missing-reference", unlink_inherited)

@@ -1,8 +1,7 @@
 """How often a learned lexicon's first translation is right.
 
-``dictionary`` learns from a folder that ``read_corpus`` reads, and judges by a file
-with a word, a tab and an English translation on each line. ``titles`` repeats the test
-of words.py on articles that were held out. Neither lets the lexicon see any title.
+It learns from a folder that ``read_corpus`` reads, without its titles, and judges by a
+file with a word, a tab and an English translation on each line.
 """
 
 import argparse
@@ -12,7 +11,6 @@ from pathlib import Path
 from time import process_time
 
 import numpy as np
-from _counts import load_texts
 
 import sklearn_mtm as mtm
 from sklearn_mtm.datasets import read_corpus
@@ -73,38 +71,15 @@ def against_dictionary(args: argparse.Namespace) -> None:
     report(lexicon, language, {w: dictionary[w] for w in words if w in dictionary})
 
 
-def against_titles(args: argparse.Namespace) -> None:
-    languages = ["en", args.language]
-    train, test = load_texts(args.counts, args.articles, languages)
-    start = process_time()
-    lexicon = mtm.Lexicon.from_corpus(dict(train), target=args.language)
-    print(f"{process_time() - start:.1f} CPU seconds")
-    english, foreign = (
-        set((args.counts / f"{one}.vocabulary.txt").read_text("utf-8").splitlines())
-        for one in languages
-    )
-    titles = zip(*(map(str.lower, test.titles[one]) for one in languages), strict=True)
-    report(lexicon, "en", {a: {b} for a, b in titles if a in english and b in foreign})
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    tests = parser.add_subparsers(required=True)
-    dictionary = tests.add_parser("dictionary")
-    dictionary.add_argument("folder", type=Path)
-    dictionary.add_argument("language")
-    dictionary.add_argument("dictionary", type=Path)
-    route = dictionary.add_mutually_exclusive_group()
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("language")
+    parser.add_argument("dictionary", type=Path)
+    route = parser.add_mutually_exclusive_group()
     route.add_argument("--neural", action="store_true", help="use SentenceEncoder")
     route.add_argument("--space", type=Path, help="use CLESA on this folder's articles")
-    dictionary.set_defaults(run=against_dictionary)
-    titles = tests.add_parser("titles")
-    titles.add_argument("counts", type=Path)
-    titles.add_argument("articles", type=Path)
-    titles.add_argument("language")
-    titles.set_defaults(run=against_titles)
-    args = parser.parse_args()
-    args.run(args)
+    against_dictionary(parser.parse_args())
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Turn downloaded data sets into the files that the benchmarks read.
 
-Each command fills one part of the data folder, and downloads nothing. The manual's page
-docs/benchmarks.md says where the sources are published.
+Each command fills one part of the data folder, and downloads nothing. README.md, beside
+this script, says where the sources are published.
 """
 
 import argparse
@@ -10,7 +10,6 @@ import gzip
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 from scipy import sparse
@@ -155,34 +154,6 @@ def infoctm(source: Path, dictionary: Path, output: Path) -> None:
     write_lines(output / "dictionary.tsv.gz", dict.fromkeys(entries))
 
 
-def read_paragraphs(article: ElementTree.Element, tag: str, space: str) -> str:
-    """Join one language's sentences, with a line for each paragraph."""
-    return "\n".join(
-        space.join(" ".join(one.findtext(tag, "").split()) for one in par.iter("sen"))
-        for par in article.iter("par")
-    )
-
-
-def kyoto(source: Path, output: Path, articles: int) -> None:
-    """Convert a random sample of the Kyoto corpus, from a folder of BDS and so on."""
-    paths = sorted(source.glob("*/*.xml"))
-    if not paths:
-        raise FileNotFoundError(f"No folder in {source} holds XML files.")
-    parsed = {}
-    for place in sorted(np.random.RandomState(0).permutation(len(paths))[:articles]):
-        try:
-            parsed[paths[place].stem] = ElementTree.parse(paths[place]).getroot()
-        except ElementTree.ParseError as error:
-            print(f"{paths[place]} is left out: {error}")
-    # Of a sentence's several translations, "check" is the final one.
-    for language, tag, space in [("en", "e[@type='check']", " "), ("ja", "j", "")]:
-        records = (
-            {"id": key, "text": read_paragraphs(article, tag, space)}
-            for key, article in parsed.items()
-        )
-        write_records(output, language, records)
-
-
 def cut(source: Path, output: Path, shortest: int, longest: int) -> None:
     """Copy a corpus folder, dropping the short texts and cutting the long ones."""
     corpus = read_corpus(source)
@@ -232,8 +203,6 @@ def main() -> None:
     add(sib200, "source", "output")
     add(news, "source", "output")
     add(infoctm, "source", "dictionary", "output")
-    command = add(kyoto, "source", "output")
-    command.add_argument("--articles", type=int, default=3000)
     command = add(cut, "source", "output")
     command.add_argument("--shortest", type=int, default=100, help="in characters")
     command.add_argument("--longest", type=int, default=8000, help="in characters")
