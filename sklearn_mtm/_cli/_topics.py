@@ -21,7 +21,7 @@ from sklearn_mtm._cli._texts import reading
 from sklearn_mtm._cli._topics_flags import add_arguments as add_arguments
 from sklearn_mtm._cli._topics_flags import check_arguments
 from sklearn_mtm.exceptions import SkippedRowsWarning
-from sklearn_mtm.tables import read_table
+from sklearn_mtm.tables import Table, read_table
 
 SUMMARY = "Find the topics in a file of texts, and write a report."
 
@@ -33,7 +33,17 @@ def run(options: argparse.Namespace) -> None:
     saved = options.model
     if saved is not None and saved.is_dir():
         saved /= "model.mtm"
-    finder = _new_finder(options, space) if saved is None else _open(saved, options)
+    finder = _new_finder(options, space) if saved is None else _open(saved)
+    column = options.language_column
+    finder.set_params(
+        text_column=options.text_column,
+        language_column="language" if column is None else column or None,
+        language=options.language,
+        n_jobs=options.jobs,
+        verbose=int(not options.quiet),
+    )
+    if saved is not None:
+        finder = _edit(finder, table, options)
     folder = ResultsFolder(
         options.output,
         table,
@@ -48,14 +58,6 @@ def run(options: argparse.Namespace) -> None:
         space=space,
         inputs=[*_bridges.dictionary_files(options), *filter(None, [saved])],
     )
-    column = options.language_column
-    finder.set_params(
-        text_column=options.text_column,
-        language_column="language" if column is None else column or None,
-        language=options.language,
-        n_jobs=options.jobs,
-        verbose=int(not options.quiet),
-    )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", SkippedRowsWarning)  # the tally gives the lines
         if saved is None or options.update:
@@ -69,6 +71,8 @@ def run(options: argparse.Namespace) -> None:
     if not options.quiet:
         report(tables.summary())
         report(f"wrote the report, two tables and the model in {options.output}")
+        if options.reduce or options.split:
+            report("in topics.csv, earlier_topics says where each topic came from")
         for name, content in contents.items():
             report(f"{name}: {content}")
         if options.by is None and (columns := folder.suggest_columns()):
@@ -90,14 +94,18 @@ def _new_finder(options: argparse.Namespace, space: ConceptSpace | None) -> Topi
     )
 
 
-def _open(path: Path, options: argparse.Namespace) -> TopicFinder:
-    """Return the saved model, with the edits that the flags ask for."""
+def _open(path: Path) -> TopicFinder:
     saved: Any = load(path)
     if not isinstance(saved, TopicFinder):
         try:
             saved = TopicFinder.from_pipeline(saved)
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
+    return saved
+
+
+def _edit(saved: TopicFinder, table: Table, options: argparse.Namespace) -> TopicFinder:
+    """Return the saved model, with the edits that the flags ask for."""
     names = saved[-1].topic_names_
 
     def topic(given: str) -> int | str:
@@ -105,9 +113,15 @@ def _open(path: Path, options: argparse.Namespace) -> TopicFinder:
             raise ValueError(f"{given} is the number of one topic and another's name.")
         return int(given) if given.isdecimal() else given
 
-    return edit_topics(
-        saved,
-        names={topic(given): name for given, name in options.name or ()},
-        merge=[list(map(topic, group)) for group in options.merge or ()],
-        drop=list(map(topic, options.drop or ())),
-    )
+    with warnings.catch_warnings(action="ignore", category=SkippedRowsWarning):
+        return edit_topics(
+            saved,
+            names={topic(given): name for given, name in options.name or ()},
+            merge=[list(map(topic, group)) for group in options.merge or ()],
+            drop=list(map(topic, options.drop or ())),
+            n_topics=options.reduce,
+            split={
+                topic(given): int(n_parts) for given, n_parts in options.split or ()
+            },
+            X=table,
+        )

@@ -18,7 +18,7 @@ _FOR_NEW_MODELS = (
     "dictionary",
     "sentence_model",
 )
-_FOR_SAVED_MODELS = ("update", "name", "merge", "drop")
+_FOR_SAVED_MODELS = ("update", "name", "merge", "drop", "reduce", "split")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -105,6 +105,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="make one topic of several; may be repeated",
     )
     add("--drop", nargs="+", action="extend", metavar="TOPIC", help="leave topics out")
+    add(
+        "--reduce",
+        type=_whole(1),
+        metavar="N",
+        help="merge the closest topics until so many are left",
+    )
+    add(
+        "--split",
+        nargs=2,
+        action="append",
+        metavar=("TOPIC", "N"),
+        help="make N sub-topics of one, by these texts; may be repeated",
+    )
 
     add = parser.add_argument_group("the results").add_argument
     add("--title", default="Topics", help="the report's (default: %(default)s)")
@@ -128,6 +141,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def check_arguments(options: argparse.Namespace) -> None:
     is_saved = options.model is not None
+    if is_saved and options.topics is not None:
+        options.refuse(
+            "--topics is for a new model; with --model, use --reduce or --split"
+        )
     for name in _FOR_NEW_MODELS if is_saved else _FOR_SAVED_MODELS:
         value = getattr(options, name)
         if value is not None and value is not False and value != []:
@@ -137,6 +154,13 @@ def check_arguments(options: argparse.Namespace) -> None:
                 if is_saved
                 else f"{flag} needs a saved model: add --model FOLDER/model.mtm"
             )
+    if options.split and options.reduce:
+        options.refuse("give --reduce or --split, and then edit the new model.mtm")
+    for topic, n_parts in options.split or ():
+        if not n_parts.isdecimal() or int(n_parts) < 2:
+            options.refuse(f"--split {topic} needs a number of sub-topics, from 2 up")
+    if len(dict(options.split or ())) < len(options.split or ()):
+        options.refuse("--split is given twice for one topic")
 
 
 def _whole(least: int) -> Callable[[str], int]:

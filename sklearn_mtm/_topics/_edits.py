@@ -5,7 +5,7 @@ its parts, and an edited model can still be updated.
 """
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
 from typing import Any, NamedTuple, Self
@@ -26,6 +26,9 @@ class Edits(NamedTuple):
 
     targets: np.ndarray  # for each sampled topic, the one it is shown in, or _DROPPED
     names: list[str | None]  # for each shown topic
+    # After a reduction or a split: a shown topic, and the number and the name under
+    # which it, a part of it or its whole was shown just before.
+    earlier: Sequence[tuple[int, int, str]] = ()
 
     @classmethod
     def none(cls, n_topics: int) -> Self:
@@ -33,11 +36,15 @@ class Edits(NamedTuple):
 
     def fits(self, n_sampled: int) -> bool:
         shown = set(self.targets.tolist()) - {_DROPPED}
-        return len(self.targets) == n_sampled and shown == set(range(len(self.names)))
+        return (
+            len(self.targets) == n_sampled
+            and shown == set(range(len(self.names)))
+            and shown >= {topic for topic, _, _ in self.earlier}
+        )
 
     def apply(self, table: Any) -> Any:
         """Turn a column for each sampled topic into one for each shown topic."""
-        if len(self.names) == len(self.targets):  # only names were given
+        if np.array_equal(self.targets, np.arange(len(self.targets))):  # only names
             return table
         kept = np.flatnonzero(self.targets != _DROPPED)
         return table @ sparse.csr_array(
@@ -73,8 +80,27 @@ class Edits(NamedTuple):
         if not len(kept := np.unique(first[first != _DROPPED])):
             raise ValueError("At least one topic must be kept.")
         moves = np.where(first == _DROPPED, _DROPPED, np.searchsorted(kept, first))
+        return self.moved(moves, self._moved_names(names, moves.tolist(), find))
+
+    def moved(self, moves: np.ndarray, names: list[str | None]) -> Self:
+        """Return these edits with each shown topic moved to another, or dropped."""
         targets = np.where(self.targets == _DROPPED, _DROPPED, moves[self.targets])
-        return type(self)(targets, self._moved_names(names, moves.tolist(), find))
+        earlier = [
+            (int(moves[topic]), number, name)
+            for topic, number, name in self.earlier
+            if moves[topic] != _DROPPED
+        ]
+        return type(self)(targets, names, list(dict.fromkeys(earlier)) or ())
+
+    def parts(self, topic: int) -> np.ndarray:
+        """Return the sampled topics that are shown in a topic."""
+        return np.flatnonzero(self.targets == topic)
+
+    def within(self, topic: int) -> Self:
+        """Return edits that show only a topic's parts, each by itself."""
+        targets, parts = np.full(len(self.targets), _DROPPED), self.parts(topic)
+        targets[parts] = np.arange(len(parts))
+        return type(self)(targets, [None] * len(parts))
 
     def _moved_names(
         self, given: Any, moves: list[int], find: Find
@@ -93,7 +119,7 @@ class Edits(NamedTuple):
                     f"The name of topic {key!r} must be some text, or None to remove "
                     f"it; got {name!r}."
                 )
-            target = moves[self._number(key, find)]
+            target = moves[self.number(key, find)]
             if target != _DROPPED and new.setdefault(target, name) != name:
                 raise ValueError(
                     f"One topic would be named both {new[target]!r} and {name!r}."
@@ -110,9 +136,10 @@ class Edits(NamedTuple):
     def _numbers(self, topics: Any, what: str, find: Find) -> list[int]:
         if isinstance(topics, str | Integral):
             raise ValueError(f"{what} must be a list of topics; got {topics!r}.")
-        return [self._number(topic, find) for topic in as_list(topics, what)]
+        return [self.number(topic, find) for topic in as_list(topics, what)]
 
-    def _number(self, topic: Any, find: Find) -> int:
+    def number(self, topic: Any, find: Find) -> int:
+        """Return the number of the topic that a user means, or refuse it."""
         if isinstance(topic, str) and topic in self.names:
             return self.names.index(topic)
         if isinstance(topic, str) and (found := find(topic)):

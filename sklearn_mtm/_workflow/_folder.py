@@ -22,6 +22,7 @@ from sklearn_mtm._io._outputs import check_ours, mark_as_ours
 from sklearn_mtm._lexicon import Lexicon
 from sklearn_mtm._results import TopicTables, suggest_topic_names
 from sklearn_mtm._results._columns import document_columns, topic_columns
+from sklearn_mtm._results._hierarchy import earlier_columns
 from sklearn_mtm._workflow._finder import TopicFinder
 from sklearn_mtm.display._report import choose_columns, suggest_columns, write_page
 from sklearn_mtm.tables import Table, table_writer
@@ -45,7 +46,7 @@ class ResultsFolder:
         The texts, from :func:`~sklearn_mtm.tables.read_table`.
     finder : TopicFinder, default=None
         The fitted one whose results will be written, if this is not a new fit. Topics
-        that were named, merged or dropped give way only to others that were.
+        that were edited give way only to others that were.
     overwrite : bool, default=False
         Replace those too, and files that are not our own unedited results.
     title : str, default="Topics"
@@ -145,8 +146,8 @@ class ResultsFolder:
         has_model = model.exists() and model.stat().st_size
         if has_model and not _is_edited(finder) and _is_edited(load(model)):
             raise FileExistsError(
-                f"The topics in {self._path} were named, merged or dropped, and that "
-                "would be lost. Choose another output, or replace them with "
+                f"The topics in {self._path} were named, merged, dropped or split, "
+                "and that would be lost. Choose another output, or replace them with "
                 "`overwrite=True`."
             )
 
@@ -154,7 +155,7 @@ class ResultsFolder:
         finder, analysis = tables.estimator, tables._analysis
         page, topics, documents, model = paths = [folder / name for name in _NAMES]
         save(_portable(finder), model)  # first, as the rest can be made from it
-        columns = topic_columns(analysis)
+        columns = topic_columns(analysis) | earlier_columns(analysis)
         first = {name: columns.pop(name) for name in ("topic", "topic_name")}
         self._write_csv(topics, first | self._suggestions(finder) | columns)
         with table_writer(documents) as write:
@@ -193,8 +194,8 @@ class ResultsFolder:
 def _is_edited(finder: TopicFinder | None) -> bool:
     if finder is None or not hasattr(finder, "model_"):
         return False
-    targets, names = finder._view().edits
-    return any(names) or len(names) < len(targets)
+    targets, names, earlier = finder._view().edits
+    return any(names) or len(names) < len(targets) or bool(earlier)
 
 
 def _rescue(scratch: Path, parent: Path) -> str | None:

@@ -1,10 +1,12 @@
 """Gather what the page shows, apart from its documents, as data fit for JSON."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
 
 from sklearn_mtm._results import NO_TOPIC, Analysis
+from sklearn_mtm._results._hierarchy import hierarchy_columns
 from sklearn_mtm._topics.bridge._alignment import LINES_UP
 from sklearn_mtm.display._report import _map
 from sklearn_mtm.display._report._groupings import Grouping, describe_grouping
@@ -41,6 +43,7 @@ def gather(
     n_main = np.bincount(main, minlength=analysis.n_topics).tolist()
     alignment, presence = analysis.alignment, analysis.view.presence()
     commonest = np.argsort(-analysis.lengths.sum(axis=0), kind="stable").tolist()
+    earlier = _earlier(analysis)
     topics = [
         {
             "number": topic,
@@ -55,6 +58,7 @@ def gather(
             "words": words[topic],
             "sampled": _sampled(words[topic][0], presence[topic], commonest),
             "similar": similar[topic],
+            "earlier": earlier[topic],
             "documents": [[] for _ in analysis.languages],
         }
         for topic in order
@@ -68,10 +72,35 @@ def gather(
         "languages": describe_languages(analysis),
         "topics": topics,
         "map": _map.lay_out(cosines, mapped),
+        "branches": _branches(analysis),
         "groupings": described,
         "documents": [],
     }
     return data, _gaps(analysis) + notes + grouping_notes
+
+
+def _branches(analysis: Analysis) -> list[list[Any]]:
+    """Return each merge's two sides, its name, and whether their languages link."""
+    tree = hierarchy_columns(analysis)
+    columns = (tree[name] for name in ("left", "right", "branch_name", "similarity"))
+    return [
+        [left, right, masked(name, _NAME), similarity is not None]
+        for left, right, name, similarity in zip(*columns, strict=True)
+    ]
+
+
+def _earlier(analysis: Analysis) -> list[str]:
+    """Say where each topic came from, if a reduction or a split changed it."""
+    earlier = analysis.view.edits.earlier
+    n_heirs = Counter(number for _, number, _ in earlier)
+    sources: list[dict[int, str]] = [{} for _ in range(analysis.n_topics)]
+    for topic, number, name in earlier:
+        part = "part of " * (n_heirs[number] > 1)
+        sources[topic][number] = f"{part}{number} ({masked(name, _NAME)})"
+    return [
+        "" if list(own) == [topic] and n_heirs[topic] == 1 else "; ".join(own.values())
+        for topic, own in enumerate(sources)
+    ]
 
 
 def _groupings(

@@ -25,6 +25,7 @@ _SCRIPTS = [
     "dom.js",
     "charts.js",
     "map.js",
+    "tree.js",
     "groups.js",
     "topic.js",
     "search.js",

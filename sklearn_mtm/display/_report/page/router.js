@@ -1,7 +1,7 @@
 // Shows the view that the address names, and keeps the focus where a reader expects it.
 
 const builders = new Map(Object.entries({
-  map: buildMap, trends: buildTrends, languages: buildLanguages, search: buildSearch,
+  tree: buildTree, map: buildMap, trends: buildTrends, languages: buildLanguages, search: buildSearch,
 }));
 const sections = new Map([...document.querySelectorAll("main > section")].map((one) => [one.id, one]));
 const reportTitle = document.title;
