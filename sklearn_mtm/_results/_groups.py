@@ -36,18 +36,23 @@ class Groups(NamedTuple):
 
 
 def group_rows(
-    values: Sequence[Any], period: str | None = "auto", name: Any = ""
+    values: Sequence[Any],
+    period: str | None = "auto",
+    name: Any = "",
+    *,
+    by_day: bool = False,
 ) -> Groups:
     """Group rows by value or, if the values are dates and ``period`` is set, by that.
 
     Periods without a row are left out. Dates whose day cannot be told from their month
     raise a ValueError. The column's name helps to tell dates from other numbers.
+    ``by_day`` makes the automatic period a day.
     """
     if period not in (None, "auto", *_PERIODS):
         raise ValueError(
             f"period must be 'auto', None or one of {list(_PERIODS)}; got {period!r}."
         )
-    cells = list(map(_cell, values))
+    cells = list(map(as_cell, values))
     dates = None if period is None else read_dates(set(cells) - {None}, str(name))
     if period is None or (dates is None and period == "auto"):
         return Groups(*_number(cells))
@@ -58,7 +63,9 @@ def group_rows(
             " If those are dates, give `date_format`."
         )
     warn_of_unread(cells, dates)
-    if period == "auto":
+    if period == "auto" and by_day:
+        period = "day"
+    elif period == "auto":
         period = _choose_period(set(dates.values()), sum(c in dates for c in cells))
     first_day, label = _PERIODS[period]
     firsts = {cell: first_day(day) for cell, day in dates.items()}
@@ -66,7 +73,8 @@ def group_rows(
     return Groups([start and label(start) for start in starts], codes, period, starts)
 
 
-def _cell(value: Any) -> Hashable:
+def as_cell(value: Any) -> Hashable:
+    """Return a value as a plain one that can name a group, or None for a gap."""
     if isinstance(value, np.datetime64):
         value = value.astype("datetime64[s]")
     if isinstance(value, np.generic):
@@ -76,6 +84,17 @@ def _cell(value: Any) -> Hashable:
     if not isinstance(value, Hashable):
         return str(value)
     return None if is_missing(value) or value != value else value  # NaT is not NaT
+
+
+def cross(groupings: Sequence[Groups]) -> Groups:
+    """Return the combinations of groups that have a row, labelled by tuples."""
+    table = np.column_stack([one.codes for one in groupings])
+    found, codes = np.unique(table, axis=0, return_inverse=True)
+    labels = [
+        tuple(one.labels[code] for one, code in zip(groupings, row, strict=True))
+        for row in found.tolist()
+    ]
+    return Groups(labels, codes.ravel())
 
 
 def _number(cells: list[Any]) -> tuple[list[Any], np.ndarray]:

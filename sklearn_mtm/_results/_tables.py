@@ -1,5 +1,6 @@
 """A topic model's results as data frames."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -9,7 +10,9 @@ from sklearn_mtm._data._parts import as_list
 from sklearn_mtm._data._row_languages import RowLanguages
 from sklearn_mtm._results import _columns
 from sklearn_mtm._results._analysis import Analysis
-from sklearn_mtm._results._grouping import group_documents
+from sklearn_mtm._results._by import by_columns
+from sklearn_mtm._results._effects import effect_columns
+from sklearn_mtm._results._grouping import find_effects, find_unit, group_documents
 from sklearn_mtm._results._hierarchy import hierarchy_columns
 from sklearn_mtm._results._summary import summarise
 from sklearn_mtm.tables._names import find_name
@@ -168,13 +171,15 @@ class TopicTables:
         *,
         period: str | None = "auto",
         date_format: str | None = None,
+        unit: Any = None,
     ) -> Any:
         """Return the topics' shares for each value of a column, such as a source.
 
         Parameters
         ----------
-        column : str or array-like of shape (n_documents,)
+        column : str, list of str, array-like of shape (n_documents,) or dict of such
             The name of a column of X, or a value for each document, in their order.
+            Several columns are crossed.
             "language" also serves where the languages were detected.
         period : {"auto", "day", "week", "month", "quarter", "year"} or None, \
 default="auto"
@@ -184,6 +189,8 @@ default="auto"
         date_format : str, default=None
             A format of ``strptime``, such as "%d/%m/%Y", for dates that could be read
             in two ways.
+        unit : str or array-like of shape (n_documents,), default=None
+            As in :meth:`effects`. Here it changes only the intervals.
 
         Returns
         -------
@@ -191,13 +198,76 @@ default="auto"
             A row for each value and topic. ``share`` is the topic's mean share of the
             group's ``group_size`` documents, and ``documents`` counts those whose main
             topic it is. Documents without a value form the last group, and those with
-            no known word are not counted.
+            no known word are not counted. ``low`` and ``high`` bound a 95% interval
+            of the share, which a group of under five units lacks. To tell whether
+            groups differ, use :meth:`effects`.
         """
-        table = self.X if self._frame is None else self._frame
-        name, groups = group_documents(
-            self._analysis, table, column, period, date_format
+        analysis = self._analysis
+        groupings = group_documents(analysis, self.X, column, period, date_format)
+        cells = find_unit(analysis, self.X, unit)
+        return self._make(by_columns(analysis, groupings, cells))
+
+    def effects(
+        self,
+        columns: Any,
+        *,
+        categorical: str | Sequence[str] | None = None,
+        reference: Mapping[str, Any] | None = None,
+        unit: Any = None,
+        date_format: str | None = None,
+    ) -> Any:
+        """Estimate how each topic's share depends on some columns, with intervals.
+
+        It is a linear regression, so each column's effect holds the others fixed. The
+        intervals allow for the sampling of the texts, and for the bridge where the
+        documents that are compared differ in language. They take the topics as given.
+
+        Parameters
+        ----------
+        columns : str, list of str, array-like of shape (n_documents,) or dict of such
+            Names of columns of X, or a value for each document. Numbers get a slope,
+            dates a smooth trend, and other values are groups. Documents that lack a
+            value are left out, with a warning.
+        categorical : str or list of str, default=None
+            Columns whose numbers or dates stand for groups. So do those of a
+            categorical type, and those whose name ends in the word id, code or zip.
+        reference : dict, default=None
+            For a column's name, the group to compare its others with. By default, the
+            second of two groups is compared with the first, in sorted order, and each
+            of three or more with the rest.
+        unit : str or array-like of shape (n_documents,), default=None
+            What was sampled, such as authors or respondents. Each unit counts once,
+            however many documents it has. By default, a unit is a text and its copies.
+        date_format : str, default=None
+            As in :meth:`by`.
+
+        Returns
+        -------
+        table : data frame
+            A row for each topic and ``term``. "party[Green]" is the ``value`` Green of
+            the ``column`` party, less the group in ``versus``. "age" is the change for
+            one more of age. "date" is the change in a year, and "date[2025-06-14]" is
+            the trend's height on that day, above its mean.
+
+            ``estimate`` is in shares, so 0.02 is two percentage points. ``low`` and
+            ``high`` bound a plain 95% interval, which goes with ``p_uncorrected``.
+            ``p_value`` is corrected for all the topics and terms of the column, by
+            Benjamini and Hochberg's method. Where it is under 0.05, the ``verdict``
+            is "higher" or "lower". Otherwise it is "chance"; or "bridge", if chance
+            would not explain the difference but the bridge could; or "too_few", if
+            the term rests on under five units and has no interval. ``units`` counts
+            those of the whole regression.
+        """
+        effects = find_effects(
+            self._analysis,
+            self.X,
+            columns,
+            categorical=categorical,
+            reference=reference,
+            unit=unit,
+            date_format=date_format,
         )
-        return self._make(_columns.group_columns(self._analysis, groups, name))
+        return self._make(effect_columns(self._analysis, effects))
 
     def hierarchy(self) -> Any:
         """Return the tree of the topics, as the merges that lead from fine to broad."""

@@ -3,6 +3,7 @@
 The plots need the ``plot`` extra.
 """
 
+from sklearn_mtm.display._effects import TopicEffectsDisplay
 from sklearn_mtm.display._pivots import (
     DocumentPivotDisplay,
     PivotHistogramDisplay,
@@ -18,6 +19,7 @@ __all__ = [
     "DocumentPivotDisplay",
     "PivotHistogramDisplay",
     "TopicCountDisplay",
+    "TopicEffectsDisplay",
     "TopicPivotDisplay",
     "TopicSharesDisplay",
     "TopicWordsDisplay",

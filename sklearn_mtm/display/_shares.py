@@ -102,7 +102,13 @@ default="auto"
         display : TopicSharesDisplay
         """
         analysis = Analysis(estimator, X)
-        name, groups = group_documents(analysis, X, column, period, date_format)
+        (name, groups), *more = group_documents(
+            analysis, X, column, period, date_format
+        )
+        if more:
+            raise ValueError(
+                "One column can be drawn. For several, use TopicTables.by."
+            )
         shares, sizes = analysis.shares_by(groups)
         largest = np.argsort(-analysis.sizes)[: _N_LINES if groups.period else _N_ROWS]
         topics = choose(topics, largest, analysis.n_topics, "topics")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sklearn_mtm._results import Analysis, Groups, group_rows
+from sklearn_mtm.display._report._findings import describe_findings
 from sklearn_mtm.display._report._wording import counted, rounded, shortened
 from sklearn_mtm.tables._dates import apply_format
 
@@ -18,10 +19,11 @@ _DAYS = {"day": 1, "week": 7, "month": 30.44, "quarter": 91.31, "year": 365.25}
 class Grouping(NamedTuple):
     name: str
     groups: Groups
+    cells: Sequence[Any]
 
 
 def describe_grouping(analysis: Analysis, grouping: Grouping) -> dict[str, Any]:
-    """Return the groups' labels and sizes, and each topic's share of each."""
+    """Return the groups' labels and sizes, each topic's share, and the verdicts."""
     groups = grouping.groups
     if groups.period is None:
         groups, note = _with_few_values(groups)
@@ -39,6 +41,9 @@ def describe_grouping(analysis: Analysis, grouping: Grouping) -> dict[str, Any]:
         "counts": counts.tolist(),
         "shares": [rounded(topic) for topic in shares.T],
         "note": note.strip(),
+        "findings": describe_findings(
+            analysis, grouping.name, grouping.cells, labels, groups.period
+        ),
     }
 
 
@@ -58,7 +63,7 @@ def group_column(
                 f"Column {name!r} spans {len(groups.labels):,} {period}s, and a chart "
                 f"holds at most {_MAX_PERIODS}. Choose a longer period."
             )
-    return Grouping(str(name), groups)
+    return Grouping(str(name), groups, cells)
 
 
 def _with_few_values(groups: Groups) -> tuple[Groups, str]:

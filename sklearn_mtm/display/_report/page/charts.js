@@ -42,20 +42,41 @@ function periodChart(grouping, values, top, format) {
 
 function trendChart(grouping, topic) {
   const top = largest(steadyShares(grouping, topic));
-  return periodChart(grouping, grouping.shares[topic.number], top, percent);
+  return make("div", verdictLine(grouping.findings, topic),
+    periodChart(grouping, grouping.shares[topic.number], top, percent));
+}
+
+/** Tell whether a topic has any difference or trend that is more than chance. */
+const isFound = (findings, topic) => findings.found.includes(topic.number);
+
+/** Return the verdict on a topic's trend, or on its slope by a number. */
+function verdictLine(findings, topic) {
+  if (!findings.lines) return null;
+  const line = findings.lines[topic.number] || `No ${findings.kind === "dates" ? "trend" : "rise or fall"} beyond chance`;
+  return make(isFound(findings, topic) ? "small.verdict.found" : "small.verdict", line);
+}
+
+const MARKS = { "+": "▲ higher", "-": "▼ lower", "?": "may be language" };
+
+/** Return the verdict on a topic in a group, unless that is chance. */
+function verdictMark(findings, topic, group) {
+  const mark = findings.marks?.[topic.number][group];
+  return MARKS[mark] && make(mark === "?" ? "small.verdict" : "small.verdict.found", MARKS[mark]);
 }
 
 /** Return a table with a bar for each group. */
 function groupBars(grouping, topic) {
   const shares = grouping.shares[topic.number];
   const top = largest(shares);
-  return make("table.bars", make("tbody", grouping.labels.map((label, group) => {
+  const line = !grouping.period && verdictLine(grouping.findings, topic);
+  return make("table.bars", line && make("caption", line), make("tbody", grouping.labels.map((label, group) => {
     const count = grouping.counts[group];
     if (grouping.period && !count) return null;
     return make(isFew(count) ? "tr.few" : "tr",
       make("th", { scope: "row" }, make("bdi", label), make("small", groupSize(count))),
       make("td", bar(shares[group] / top)),
-      make("td.figure", count ? percent(shares[group]) : "–"));
+      make("td.figure", count ? percent(shares[group]) : "–",
+        verdictMark(grouping.findings, topic, group)));
   })));
 }
 
@@ -64,21 +85,22 @@ function groupingNote(grouping) {
   const few = grouping.counts.some((count) => count && isFew(count));
   return [
     few && (grouping.period
-      ? `Hollow columns rest on fewer than ${report.few} documents, so they may be chance, and tall ones are cut off.`
-      : `Groups marked “few” have fewer than ${report.few} documents, so their shares may be chance.`),
+      ? `Hollow columns rest on fewer than ${report.few} documents, so they are rough, and tall ones are cut off.`
+      : `Groups marked “few” have fewer than ${report.few} documents, so their shares are rough.`),
     grouping.period && grouping.counts.includes(0) && "A gap is a period with no documents.",
     grouping.note,
+    grouping.findings.note,
   ].filter(Boolean).join(" ");
 }
 
 /** Return a table of topics by groups. `cellOf` gives a cell's share and remark. */
-function shareTable(label, headings, topics, cellOf) {
+function shareTable(label, headings, topics, cellOf, remarkOn = () => null) {
   const cells = new Map(topics.map((topic) =>
     [topic, headings.map((_, group) => cellOf(topic, group))]));
   const top = largest([...cells.values()].flat().map((cell) => (cell.few ? 0 : cell.share)));
   const body = make("tbody");
   const more = paged(body, topics, (topic) => make("tr",
-    make("th", { scope: "row" }, topicLink(topic)),
+    make("th", { scope: "row" }, topicLink(topic), remarkOn(topic)),
     cells.get(topic).map(({ share, few, remark }) => make(few ? "td.few" : "td",
       { style: `--heat: ${few ? 0 : share / (top || 1)}` },
       share == null ? "–" : percent(share), remark))), 50);

@@ -12,9 +12,10 @@ function buildTrends(section) {
         const shares = steadyShares(grouping, topic);
         return [topic, Math.max(...shares) - Math.min(...shares)];
       }));
-      topics.sort((one, other) => spreads.get(other) - spreads.get(one));
+      const found = (topic) => isFound(grouping.findings, topic);
+      topics.sort((one, other) => found(other) - found(one) || spreads.get(other) - spreads.get(one));
     }
-    results.replaceChildren(...(grouping.period ? overTime : byValue)(grouping, topics));
+    results.replaceChildren(verdictNotice(grouping.findings), ...(grouping.period ? overTime : byValue)(grouping, topics));
   }
 
   const names = report.groupings.map((one) => one.name);
@@ -28,6 +29,15 @@ function buildTrends(section) {
       draw();
     })), results);
   draw();
+}
+
+const TESTED = { groups: "Differences", number: "Rises or falls", dates: "Changes over time" };
+
+function verdictNotice({ kind, found }) {
+  return make(found.length ? "p.notice.good" : "p.notice.unknown", kind
+    ? [`${TESTED[kind]} are more than chance in ${found.length || "none"} of the ${counted(report.topics.length, "topic")}. `,
+      "The test allows for the number of topics, and does not show a cause."]
+    : "These figures were not tested against chance. That takes from 2 to 200 groups, with enough documents in each.");
 }
 
 function overTime(grouping, topics) {
@@ -51,7 +61,8 @@ function byValue(grouping, topics) {
       ". Each figure says how much of a group's text is about a topic. ", groupingNote(grouping)),
     ...shareTable(`Topics by ${grouping.name}`, headings, topics, (topic, group) => ({
       share: grouping.shares[topic.number][group], few: isFew(grouping.counts[group]),
-    })),
+      remark: verdictMark(grouping.findings, topic, group),
+    }), (topic) => verdictLine(grouping.findings, topic)),
   ];
 }
 
@@ -65,9 +76,11 @@ function alignmentRemark(topic, language) {
 
 function buildLanguages(section) {
   const headings = report.languages.map((language) => [language.name, ""]);
-  section.append(make("h3", "Topics in each language"),
-    make("p.help", "Each percentage says how much of a language's text is about a topic."),
+  const findings = report.languageFindings;
+  section.append(make("h3", "Topics in each language"), findings ? verdictNotice(findings) : "",
+    make("p.help", "Each percentage says how much of a language's text is about a topic. ", findings?.note),
     ...shareTable("Topics by language", headings, report.topics, (topic, language) => ({
-      share: topic.byLanguage[language], remark: alignmentRemark(topic, language),
+      share: topic.byLanguage[language],
+      remark: [findings && verdictMark(findings, topic, language), alignmentRemark(topic, language)],
     })));
 }
