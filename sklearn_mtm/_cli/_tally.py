@@ -33,6 +33,11 @@ _TOPIC_REASONS = _REASONS | {
     ),
     "unknown_words": ("have no word that the model knows", ""),
     "dropped_topic": ("are mostly about dropped topics", ""),
+    "fits_no_topic": (
+        "fit none of the model's topics",
+        " Up to one text in fifty does so by chance. If there are more, --update can "
+        "add topics for new subjects.",
+    ),
 }
 
 
@@ -90,7 +95,8 @@ class Tally:
 
     def require_any(self) -> None:
         """Refuse a table in which no row could be read."""
-        if not self._statuses.keys() & {"ok", "unknown_words", "dropped_topic"}:
+        read = {"ok", "unknown_words", "dropped_topic", "fits_no_topic"}
+        if not self._statuses.keys() & read:
             raise ValueError("No row has a text in one of the model's languages.")
 
 

@@ -18,6 +18,7 @@ UNKNOWN_LANGUAGE = "unknown_language"
 UNSERVED_LANGUAGE = "unserved_language"
 UNKNOWN_WORDS = "unknown_words"
 DROPPED_TOPIC = "dropped_topic"
+FITS_NO_TOPIC = "fits_no_topic"
 
 _SENTENCE = 40  # the characters needed to name a language that is not served
 _MISLABELLED = (

@@ -13,6 +13,7 @@ from sklearn_mtm._data._languages import UNNAMED, language_code
 from sklearn_mtm._data._repeats import text_key
 from sklearn_mtm._data._row_languages import (
     DROPPED_TOPIC,
+    FITS_NO_TOPIC,
     OK,
     UNKNOWN_WORDS,
     row_status,
@@ -63,10 +64,12 @@ class Analysis:
     lengths : ndarray of shape (n_documents, n_languages)
         The tokens that the model knows.
     shares : ndarray of shape (n_documents, n_topics)
-        As from ``transform``, but zeros for a document with no known word.
+        As from ``transform``, but zeros for a document with no known word, or a misfit.
+    is_misfit : ndarray of shape (n_documents,)
+        Whether a ``TopicFinder`` finds that a document fits none of its topics.
     main_topics : ndarray of shape (n_documents,)
         The topic with the largest share. It is NO_TOPIC for a document with no known
-        word, or with most of its words in dropped topics.
+        word, for a misfit, or with most of its words in dropped topics.
     """
 
     _is_asked = True  # whether the user chose the language of the names
@@ -105,8 +108,9 @@ class Analysis:
         self.lengths = np.zeros((0, len(self.languages)), dtype=np.int64)
         self.main_topics = np.zeros(0, dtype=np.intp)
         self._has_token = np.zeros((0, self.n_topics), dtype=bool)
+        self.is_misfit = np.zeros(0, dtype=bool)
         if X is not None:
-            self._infer(*self._count(X, last), getattr(last, "_short", None))
+            self._infer(*self._count(X, last), last)
 
     def _count(self, X: Any, last: Any) -> tuple[MultilingualCorpus, Any]:
         """Return the documents as the vectorizer gets them, and as the model does."""
@@ -123,7 +127,8 @@ class Analysis:
             X = step.transform(X)
         return corpus, X
 
-    def _infer(self, corpus: MultilingualCorpus, X: Any, short: Any) -> None:
+    def _infer(self, corpus: MultilingualCorpus, X: Any, last: Any) -> None:
+        short = getattr(last, "_short", None)
         self.corpus, self._parts = corpus, self.view.check_parts(X)
         self.lengths = np.zeros((len(corpus), len(self.languages)), dtype=np.int64)
         for language, part in self._parts.items():
@@ -136,7 +141,10 @@ class Analysis:
             rows = slice(start, start := start + len(shares))
             self.shares[rows], self._has_token[rows] = shares, counts >= 0.5
             kept[rows] = counts.sum(axis=1)
-        self.shares[~self.is_known] = 0
+        self.is_misfit = np.zeros(len(corpus), dtype=bool)
+        if hasattr(last, "_misfits"):
+            self.is_misfit = last._misfits(corpus, X) & self.lengths.any(axis=1)
+        self.shares[~self.is_known] = self._has_token[self.is_misfit] = 0
         has_topic = self.is_known & (2 * kept >= self.lengths.sum(axis=1))
         self.main_topics = np.where(has_topic, self.shares.argmax(axis=1), NO_TOPIC)
 
@@ -213,7 +221,7 @@ class Analysis:
             return self.view.language_shares()
         result = np.full((self.n_topics, len(self.languages)), np.nan)
         for index, language in enumerate(self.languages):
-            if not len(rows := np.flatnonzero(self.lengths[:, index])):
+            if not len(rows := np.flatnonzero(self.lengths[:, index] * self.is_known)):
                 continue
             if self.lengths[rows].sum() == self.lengths[rows, index].sum():
                 total = self.shares[rows].sum(axis=0)
@@ -249,8 +257,8 @@ class Analysis:
 
     @cached_property
     def is_known(self) -> np.ndarray:
-        """Whether each document has a word that the model knows."""
-        return self.lengths.sum(axis=1) > 0
+        """Whether each document has a word that the model knows, and is no misfit."""
+        return (self.lengths.sum(axis=1) > 0) & ~self.is_misfit
 
     @property
     def row_languages(self) -> list[str | None] | None:
@@ -273,6 +281,7 @@ class Analysis:
         status = row_status(texts, languages, self.languages)
         status[(status == OK) & ~self.is_known] = UNKNOWN_WORDS
         status[self.is_known & (self.main_topics == NO_TOPIC)] = DROPPED_TOPIC
+        status[self.is_misfit] = FITS_NO_TOPIC
         return status.tolist()
 
     def text(self, row: int, language: str) -> str:

@@ -9,9 +9,10 @@ Nothing here is centred by language where an encoder serves, because that would 
 language with few subjects over all of them.
 """
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import linalg, sparse
@@ -30,6 +31,16 @@ _BATCH_ROWS = 10_000
 View = tuple[np.ndarray, Any]
 
 
+class Lens(NamedTuple):
+    """What leads from one encoder's vectors to the directions."""
+
+    mean: np.ndarray
+    matrix: np.ndarray  # (n_dimensions, n_directions)
+
+    def __call__(self, vectors: np.ndarray) -> np.ndarray:
+        return _centred(vectors, self.mean) @ self.matrix
+
+
 @dataclass(frozen=True)
 class Embedder:
     """A linear map of a text's features, less an offset for its language."""
@@ -44,6 +55,13 @@ class Embedder:
     token_vectors: np.ndarray | None = None  # (n_tokens, n_directions)
     input_mean: np.ndarray | None = None  # of the texts' mean input vectors
     input_map: np.ndarray | None = None  # from those, centred, to the directions
+    # For updates: a lens for each dense view, and each feature's sum of squares
+    # in the texts so far, which says how firmly they hold its vector.
+    lenses: Sequence[Lens | None] = ()
+    sizes: dict[str, int] = field(default_factory=dict)  # the texts, by language
+    term_mass: np.ndarray | None = None
+    token_mass: np.ndarray | None = None
+    input_mass: np.ndarray | None = None
 
     @classmethod
     def learn(
@@ -60,6 +78,9 @@ class Embedder:
         keys, idf = texts.common_terms()
         terms = texts.weigh(keys, idf)
         found = cls(keys, idf, np.zeros((len(keys), 0), np.float32), 0, [], {})
+        found = replace(found, term_mass=np.zeros(len(keys), np.float32)).counting(
+            texts
+        )
         if views:
             taught = {one for rows, _ in views for one in texts.languages[rows]}
             found = found._taught(texts, terms, views, token_model)
@@ -80,10 +101,14 @@ class Embedder:
 
     def __call__(self, texts: Texts) -> np.ndarray:
         """Return unit rows, and zeros for a text of which nothing is known."""
+        return normalize(self.centred(texts))
+
+    def centred(self, texts: Texts) -> np.ndarray:
+        """Return the same rows at their own lengths, which are short if in doubt."""
         vectors, is_read = self._map(texts)
         for language, offset in self.offsets.items():
             vectors[is_read & (texts.languages == language)] -= offset
-        return normalize(vectors)
+        return vectors
 
     def with_terms(self, texts: Texts, vectors: np.ndarray) -> Self:
         """Give each common term that is new the mean vector of its texts."""
@@ -95,17 +120,32 @@ class Embedder:
         order = np.argsort(keys := np.concatenate([self.keys, keys[is_new]]))
         idf = np.append(self.idf, np.full(len(added), self.idf.max()))
         table = np.vstack([self.term_vectors, added], dtype=np.float32)
-        return replace(
+        found = replace(
             self, keys=keys[order], idf=idf[order], term_vectors=table[order]
         )
+        if self.term_mass is None:
+            return found
+        return replace(found, term_mass=np.pad(self.term_mass, (0, len(added)))[order])
+
+    def counting(self, texts: Texts) -> Self:
+        """Count some texts among those that hold the terms' vectors."""
+        if self.term_mass is None:
+            return self
+        sizes = Counter(self.sizes) + Counter(map(str, filter(None, texts.languages)))
+        added = mass(texts.weigh(self.keys, self.idf))
+        return replace(self, sizes=dict(sizes), term_mass=self.term_mass + added)
 
     def pack(self) -> dict[str, Any]:
-        return vars(self) | {"tokens": self.tokens and self.tokens._asdict()}
+        return vars(self) | {
+            "tokens": self.tokens and self.tokens._asdict(),
+            "lenses": [one and one._asdict() for one in self.lenses],
+        }
 
     @classmethod
     def unpack(cls, fields: dict[str, Any]) -> Self:
         tokens = fields["tokens"] and Tokens(**fields["tokens"])
-        return replace(cls(**fields), tokens=tokens)
+        lenses = [one and Lens(**one) for one in fields.get("lenses", ())]
+        return replace(cls(**fields), tokens=tokens, lenses=lenses)
 
     def _map(self, texts: Texts) -> tuple[np.ndarray, np.ndarray]:
         """Return the texts' vectors before any offset, and which have a feature."""
@@ -135,7 +175,7 @@ class Embedder:
         views: list[View],
         token_model: str | None,
     ) -> Self:
-        rows, targets = _join(views)
+        rows, targets, lenses = _join(views)
         terms = terms[rows]
         kernel = (terms @ terms.T).toarray()
         if token_model is not None:
@@ -145,6 +185,7 @@ class Embedder:
             kernel += (bag @ bag.T).toarray() + means @ means.T
         duals = _ridge(kernel, targets)
         found = replace(self, term_vectors=terms.T @ duals, n_taught=duals.shape[1])
+        found = replace(found, lenses=lenses)
         if token_model is None:
             return found
         return replace(
@@ -153,11 +194,18 @@ class Embedder:
             token_vectors=bag.T @ duals,
             input_mean=mean,
             input_map=means.T @ duals,
+            token_mass=mass(bag) * (scale := len(texts.texts) / len(rows)),
+            input_mass=mass(means) * scale,
         )
 
 
-def _join(views: list[View]) -> tuple[np.ndarray, np.ndarray]:
-    """Return the rows of any view, and their main directions in all the views.
+def mass(features: Any) -> np.ndarray:
+    """Return each column's sum of squares."""
+    return (features * features).sum(axis=0)
+
+
+def _join(views: list[View]) -> tuple[np.ndarray, np.ndarray, list[Lens | None]]:
+    """Return the rows of any view, their main directions in all, and the views' lenses.
 
     A view that lacks a row predicts it from the first view that has it.
     """
@@ -178,7 +226,13 @@ def _join(views: list[View]) -> tuple[np.ndarray, np.ndarray]:
                 weights = _ridge(known.T @ known, known.T @ block[both])
                 block[lacking] = normalize(source[lacking] @ weights)
     joined = np.hstack(blocks)
-    return rows, normalize(joined @ _directions(joined)).astype(np.float32)
+    directions = _directions(joined)
+    parts = np.split(directions, np.cumsum([one.shape[1] for one in blocks])[:-1])
+    lenses = [
+        None if sparse.issparse(vectors) else Lens(_mean(vectors), part)
+        for (_, vectors), part in zip(views, parts, strict=True)
+    ]
+    return rows, normalize(joined @ directions).astype(np.float32), lenses
 
 
 def _directions(rows: Any) -> np.ndarray:

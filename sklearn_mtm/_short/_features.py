@@ -88,6 +88,13 @@ class Tokens(NamedTuple):
         ids = np.flatnonzero(frequency >= _LEAST_TEXTS)
         return cls(model, ids, _idf(np.append(frequency[ids], 1), len(texts.texts)))
 
+    def extended(self, texts: Texts) -> Self:
+        """Add the tokens that several of some texts have. No weight changes."""
+        ids = np.union1d(self.ids, self.learn(self.model, texts).ids)
+        idf = np.full(len(ids) + 1, self.idf[-1])
+        idf[np.searchsorted(ids, self.ids)] = self.idf[:-1]
+        return self._replace(ids=ids, idf=idf)
+
     def weigh(self, texts: Texts) -> tuple[sparse.csr_array, np.ndarray]:
         """Return the weights of these tokens, and the mean input vector of all."""
         counts = _count_tokens(self.model, texts)

@@ -95,6 +95,20 @@ class Neighbours:
             found[rows] = normalize(weights, "l1")
         return found
 
+    def nearness(self, vectors: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        """Return each text's mean product with its nearest anchors."""
+        return nearness(vectors, groups, self.anchors, self.groups[self.topics])
+
+    def with_topics(self, centres: np.ndarray, group: int, place: int) -> Self:
+        """Append topics that have no anchors yet, each with a direction at a place."""
+        places = [place] * len(centres)
+        return replace(
+            self,
+            anchors=np.insert(self.anchors, places, 0, axis=1),
+            centres=np.vstack([np.insert(self.centres, places, 0, axis=1), centres]),
+            groups=np.append(self.groups, [group] * len(centres)),
+        )
+
     def extended(self, vectors: np.ndarray, topics: np.ndarray) -> Self:
         """Return these neighbours with more anchors, and without the oldest surplus."""
         anchors = np.vstack([self.anchors, vectors.astype(np.float16)])
@@ -156,6 +170,17 @@ def nearest(
         chosen = anchors[places[rows]].astype(float)
         cosines[rows] = np.einsum("ij,ikj->ik", vectors[rows], chosen)
     return cosines, places
+
+
+def nearness(
+    vectors: np.ndarray, groups: np.ndarray, anchors: np.ndarray, owners: np.ndarray
+) -> np.ndarray:
+    """Return each vector's mean product with the nearest anchors of its group."""
+    found = np.zeros(len(vectors))
+    for group in np.intersect1d(groups, owners):
+        rows, own = groups == group, anchors[owners == group].astype(np.float32)
+        found[rows] = nearest(vectors[rows], own, _VOTERS)[0].mean(axis=1)
+    return found
 
 
 def silhouette(vectors: np.ndarray, topics: np.ndarray) -> float:

@@ -36,7 +36,7 @@ def assign_topics(model: Any, counts: Any, shares: np.ndarray) -> None:
     table = sparse.csr_array(split * lengths.sum(axis=1, keepdims=True))
     flags = np.zeros((spec.n_topics, len(parts)))
     documents = Documents([table], np.zeros_like(lengths), lengths, flags)
-    model._estimate = Estimate(spec, sizes, priors, _for_kernels(words), documents)
+    model._estimate = Estimate(spec, sizes, priors, for_kernels(words), documents)
     model.languages_, model.n_features_in_ = list(parts), sum(sizes)
     model._feature_names, model._fingerprint, model._assignments = names, "", None
     model.n_iter_ = 0
@@ -46,11 +46,11 @@ def assign_topics(model: Any, counts: Any, shares: np.ndarray) -> None:
     model.topic_word_prior_ = float(priors.beta.mean())
     if model.lexicon is not None:
         links = link_words(model.lexicon, names)
-        prior = _for_kernels(sparse.csr_array(words.shape))
+        prior = for_kernels(sparse.csr_array(words.shape))
         model._bridge = Bridge(model.lexicon, model.lexicon_weight, links, prior)
 
 
-def _for_kernels(counts: sparse.csr_array) -> sparse.csr_array:
+def for_kernels(counts: sparse.csr_array) -> sparse.csr_array:
     counts.sort_indices()
     indices = (one.astype(np.int32) for one in (counts.indices, counts.indptr))
     return sparse.csr_array((counts.data.astype(float), *indices), shape=counts.shape)

@@ -23,7 +23,8 @@ from sklearn_mtm._topics._assigned import assign_topics
 from sklearn_mtm._utils._checks import check_scalar
 from sklearn_mtm._utils._progress import say
 from sklearn_mtm._utils._wrappers import pipeline_steps
-from sklearn_mtm._workflow import _rows
+from sklearn_mtm._workflow import _rows, _updating
+from sklearn_mtm._workflow._long_texts import Exemplars
 from sklearn_mtm._workflow._repetition import for_training
 from sklearn_mtm._workflow._sampling import fit_by_sampling
 from sklearn_mtm._workflow._short_texts import ShortTopics, are_short
@@ -111,6 +112,7 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         Field("_reader", "reader", pack=_rows.Reader.pack, unpack=_rows.Reader.unpack),
         Field("_seen", "seen"),
         Field("_short", "short", pack=ShortTopics.pack, unpack=ShortTopics.unpack),
+        Field("_exemplars", "exemplars", pack=Exemplars.pack, unpack=Exemplars.unpack),
     )
     __slots__ = ("_last",)  # a slot is no part of vars(self), so it is never stored
 
@@ -118,6 +120,7 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
     _last: tuple[bytes, _rows.Rows]
     _reader: _rows.Reader | None = None  # None after aligned documents, or a pipeline
     _short: ShortTopics | None = None
+    _exemplars: Exemplars | None = None  # after "sampler"
     _seen = _NOTHING  # the fingerprints of the texts that the model has learned from
     vectorizer_: MultilingualVectorizer
     model_: Any
@@ -246,6 +249,7 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         )
         model = self._make_model(lexicon)
         short, n_topics = None, None if is_auto else int(self.n_components)
+        exemplars = None
         is_short = self.method == "auto" and are_short(corpus, counts, bridges)
         if is_short or self.method == "neighbours":
             short, shares, scores, readers = ShortTopics.find(
@@ -258,10 +262,12 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
             used = list(dict.fromkeys([*readers, *used]))
         else:
             scores = fit_by_sampling(model, counts, n_topics)
+            exemplars = Exemplars.learn(corpus, counts, model, vectorizer.min_df)
 
         self.vectorizer_, self.model_ = vectorizer, model
         self.bridges_, self.topic_count_scores_ = used, scores
         self._reader, self._seen, self._short = reader, seen, short
+        self._exemplars = exemplars
         if reader is not None:
             self._last = rows.digest(), read
         self._warn_of_unlinked()
@@ -272,9 +278,10 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         return self.fit(X).predict(X)
 
     def partial_fit(self, X: Any, y: Any = None) -> Self:
-        """Update the topics with new texts, and their new words.
+        """Update the topics with new texts, and add topics for their new subjects.
 
-        The topics keep their numbers, and the languages stay as they were first chosen.
+        The old topics keep their numbers, names and edits, and new ones come after
+        them. The languages stay as they were first chosen.
         A text that it has learned from before is passed over. On a finder that is not
         fitted, this is ``fit``.
 
@@ -295,12 +302,7 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
             say("the model has seen all these texts", self.verbose)
             return self
         say("updating the topics", self.verbose)
-        counts = self.vectorizer_.partial_fit(corpus).transform(corpus)
-        if self._short is not None:
-            self._short, shares = self._short.updated(corpus, self.vectorizer_)
-            assign_topics(self.model_, counts, shares)
-        elif any(part.nnz for _, part in counts.items()):
-            self.model_.partial_fit(counts)
+        _updating.update(self, corpus)
         self._seen = seen
         return self
 
@@ -337,7 +339,8 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         check_is_fitted(self)
         if self._short is None:
             return Analysis(self, X).main_topics
-        shares = self._short.shares(self._corpus(X), self.vectorizer_)
+        shares = self._short.shares(corpus := self._corpus(X), self.vectorizer_)
+        shares[self._misfits(corpus)] = 0
         shares = self._view().edits.apply(shares)
         return np.where(shares.sum(axis=1) >= 0.5, shares.argmax(axis=1), NO_TOPIC)
 
@@ -352,7 +355,8 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         -------
         columns : dict of list
             Each row's "topic" and "language", or None, and its "status": "ok", "empty",
-            "unknown_language", "unserved_language", "unknown_words" or "dropped_topic".
+            "unknown_language", "unserved_language", "unknown_words", "dropped_topic" or
+            "fits_no_topic". A text that the model has learned from never has the last.
         """
         with warnings.catch_warnings(action="ignore", category=SkippedRowsWarning):
             analysis = Analysis(self, X)
@@ -446,6 +450,9 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         """Return X's texts by language, and their counts."""
         corpus = self._corpus(X)
         return corpus, self.vectorizer_.transform(corpus)
+
+    def _misfits(self, corpus: MultilingualCorpus, counts: Any = None) -> np.ndarray:
+        return _updating.misfits(self, corpus, counts)
 
     def _corpus(self, X: Any) -> MultilingualCorpus:
         kept, rows = self.languages_, self._rows(X)

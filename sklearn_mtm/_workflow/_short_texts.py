@@ -1,6 +1,7 @@
 """Find the topics of a table of short texts, from whatever its bridges know of them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
@@ -12,9 +13,14 @@ from sklearn_mtm._bridges import Bridge
 from sklearn_mtm._data._corpus import MultilingualCorpus
 from sklearn_mtm._lexicon import Lexicon
 from sklearn_mtm._short import Embedder, Neighbours, Texts
-from sklearn_mtm._short._neighbours import MAX_ANCHORS
+from sklearn_mtm._short._bar import Bar, folds
+from sklearn_mtm._short._embedder import View
+from sklearn_mtm._short._growth import grow
+from sklearn_mtm._short._neighbours import MAX_ANCHORS, nearness
+from sklearn_mtm._short._subjects import NO_SUBJECT
 from sklearn_mtm._utils._progress import say
 from sklearn_mtm._workflow._repetition import fingerprint
+from sklearn_mtm._workflow._sources import Source
 from sklearn_mtm.metrics._readability import topic_counts
 
 # Texts are short if their median is under so many characters, where an encoder reads
@@ -45,6 +51,8 @@ class ShortTopics:
     neighbours: Neighbours
     lexicon: Lexicon | None  # the user's dictionaries
     groups: dict[str, int]  # by language; only those of one group share topics
+    sources: Sequence[Source] = ()  # of the embedder's views
+    bar: Bar | None = None
 
     @classmethod
     def find(
@@ -62,10 +70,11 @@ class ShortTopics:
         texts = everything.take(order := _in_order(everything))
         sample = _sample(texts)
         read = texts.take(sample)
-        views, token_model, used = [], None, []
-        for bridge in bridges:
+        views, sources, token_model, used = [], [], None, []
+        for place, bridge in enumerate(bridges):
             found = bridge.encode(read.texts, read.languages, n_jobs, verbose)
             views += [(sample[rows], vectors) for rows, vectors in found.views]
+            sources += Source.of(place, bridge, found, read.languages)
             token_model = token_model or found.token_model
             used += [bridge.name] if found.views else []
         translated = [k for k in corpus if lexicon and lexicon._name(k)]
@@ -83,7 +92,10 @@ class ShortTopics:
                 vectors[rows], of_rows[rows], candidates, of_words
             )
             shares = neighbours.shares(vectors, of_rows)
-        return Found(cls(embedder, neighbours, lexicon, groups), shares, scores, used)
+            views = [(np.searchsorted(sample, own), view) for own, view in views]
+            bar = _learn_bar(read, views, translated, token_model, groups)
+        topics = cls(embedder, neighbours, lexicon, groups, sources, bar)
+        return Found(topics, shares, scores, used)
 
     @property
     def unlinked_languages(self) -> list[str]:
@@ -98,29 +110,75 @@ class ShortTopics:
             self.embedder(texts), _groups_of(texts, self.groups)
         )
 
-    def updated(
-        self, corpus: MultilingualCorpus, vectorizer: Any
+    def misfits(self, corpus: MultilingualCorpus, vectorizer: Any) -> np.ndarray:
+        """Tell which rows are too far from all the anchors to have a topic."""
+        if self.bar is None:
+            return np.zeros(len(corpus), bool)
+        texts = Texts.of(corpus, vectorizer, self.lexicon)
+        vectors, groups = self.embedder.centred(texts), _groups_of(texts, self.groups)
+        near = self.neighbours.nearness(vectors, groups)
+        return self.bar.is_missed(near, texts.languages, _lengths(texts))
+
+    def grown(
+        self,
+        corpus: MultilingualCorpus,
+        vectorizer: Any,
+        bridges: list[Bridge],
+        n_jobs: int | None,
+        verbose: int,
     ) -> tuple[Self, np.ndarray]:
-        """Return the topics with new texts and their words, and those texts' shares."""
+        """Add a topic for each new subject. Also return the rows that founded one."""
+        if self.embedder.term_mass is None:
+            return self, np.zeros(0, int)
+        everything = Texts.of(corpus, vectorizer, self.lexicon)
+        order = _in_order(everything)
+        texts = everything.take(rows := order[_sample(everything.take(order))])
+        views = [one.read(bridges, texts, n_jobs, verbose) for one in self.sources]
+        with threadpool_limits(1):
+            embedder, neighbours, subjects = grow(
+                self.embedder,
+                self.neighbours,
+                texts,
+                _groups_of(texts, self.groups),
+                views,
+            )
+        topics = replace(self, embedder=embedder, neighbours=neighbours)
+        return topics, rows[subjects != NO_SUBJECT]
+
+    def updated(
+        self, corpus: MultilingualCorpus, vectorizer: Any, anchored: np.ndarray
+    ) -> tuple[Self, np.ndarray]:
+        """Return the topics with new texts and their words, and those texts' shares.
+
+        The ``anchored`` rows are anchors already.
+        """
         texts = Texts.of(corpus, vectorizer, self.lexicon)
         vectors = self.embedder(texts)
         shares = self.neighbours.shares(vectors, _groups_of(texts, self.groups))
-        embedder = self.embedder.with_terms(texts, vectors)
-        rows = (order := _in_order(texts))[shares[order].any(axis=1)][:MAX_ANCHORS]
+        embedder = self.embedder.with_terms(texts, vectors).counting(texts)
+        order = (order := _in_order(texts))[~np.isin(order, anchored)]
+        rows = order[shares[order].any(axis=1)][:MAX_ANCHORS]
         neighbours = self.neighbours.extended(
             vectors[rows], shares[rows].argmax(axis=1)
         )
         return replace(self, embedder=embedder, neighbours=neighbours), shares
 
     def pack(self) -> dict[str, Any]:
-        parts = {"embedder": self.embedder.pack(), "neighbours": vars(self.neighbours)}
-        return vars(self) | parts
+        return vars(self) | {
+            "embedder": self.embedder.pack(),
+            "neighbours": vars(self.neighbours),
+            "sources": [one._asdict() for one in self.sources],
+            "bar": self.bar and self.bar._asdict(),
+        }
 
     @classmethod
     def unpack(cls, fields: dict[str, Any]) -> Self:
         embedder = Embedder.unpack(fields["embedder"])
         neighbours = Neighbours(**fields["neighbours"])
-        return cls(embedder, neighbours, fields["lexicon"], fields["groups"])
+        sources = [Source(**one) for one in fields.get("sources", ())]
+        bar = Bar(**fields["bar"]) if fields.get("bar") else None
+        lexicon, groups = fields["lexicon"], fields["groups"]
+        return cls(embedder, neighbours, lexicon, groups, sources, bar)
 
 
 class Found(NamedTuple):
@@ -128,6 +186,39 @@ class Found(NamedTuple):
     shares: np.ndarray  # of the rows
     scores: dict[int, float]  # of the numbers of topics that were tried
     bridges: list[str]  # those that read the texts
+
+
+def _learn_bar(
+    texts: Texts,
+    views: list[View],
+    translated: list[str],
+    token_model: str | None,
+    groups: dict[str, int],
+) -> Bar | None:
+    """Learn again without some texts, and see how near those come to the rest."""
+    rows, near, owners = [], [], _groups_of(texts, groups)
+    for is_held in folds(len(texts.texts)):
+        kept = np.flatnonzero(~is_held)
+        rest = texts.take(kept)
+        if not len(rest.common_terms()[0]):
+            continue
+        own = [
+            (np.searchsorted(kept, some[is_kept]), view[np.flatnonzero(is_kept)])
+            for some, view in views
+            if (is_kept := ~is_held[some]).any()
+        ]
+        embedder = Embedder.learn(rest, own, translated, token_model)
+        rows.append(held := np.flatnonzero(is_held))
+        vectors = embedder.centred(texts.take(held))
+        near.append(nearness(vectors, owners[held], embedder(rest), owners[kept]))
+    if not rows:
+        return None
+    texts = texts.take(np.concatenate(rows))
+    return Bar.learn(np.concatenate(near), texts.languages, _lengths(texts))
+
+
+def _lengths(texts: Texts) -> np.ndarray:
+    return np.array([len(text) for text in texts.texts])
 
 
 def _group_languages(
