@@ -90,6 +90,7 @@ class SampledModel(Stored, BaseEstimator):
     _pending_sweeps: PendingSweeps | None = None  # only a checkpoint has them
     _assignments: Assignments | None  # None after a fit on Dask
     _bridge: Bridge | None = None
+    _known: Bridge | None = None  # a trial fit borrows its links
     _edits: Edits | None = None
     _unlinked: Sequence[str] = ()  # the languages that nothing tied to the rest
     _translates = False  # whether it reads the other languages of its lexicon
@@ -306,7 +307,7 @@ class SampledModel(Stored, BaseEstimator):
         bridge = closed = None
         if is_needed or (self.link_by_spelling and unlinked_languages(data)):
             bridge, closed = make_bridge(
-                lexicon, weight, self.link_by_spelling, data, spec, seeds
+                lexicon, weight, self.link_by_spelling, data, spec, seeds, self._known
             )
         warn_of_unlinked(data, closed)
         return bridge, closed

@@ -84,21 +84,28 @@ def make_bridge(
     data: CorpusStatistics,
     spec: Spec,
     seeds: sparse.csr_array | None,
+    known: Bridge | None = None,
 ) -> tuple[Bridge, np.ndarray]:
-    """Return the bridge, and which topics are closed to each language."""
+    """Return the bridge, and which topics are closed to each language.
+
+    The words are not linked again if a bridge of the same words is ``known``.
+    """
     _check_weight(weight, data)
     languages, sizes = list(data.n_words), np.count_nonzero(data.lengths, axis=0)
     if lexicon is None:
         lexicon = Lexicon._from_entries([], languages[sizes.argmax()])
     is_target = np.array([lexicon._is_target(language) for language in languages])
     hub = int(np.argmax(sizes * np.where(is_target, _HUB_PREFERENCE, 1)))
-    links = _link_named(lexicon, data)
+    if known is None:
+        links = _link_named(lexicon, data)
+        n_terms = links[0].shape[1]
+        if by_sound and _is_named(data):
+            links = _side_by_side(links, cognate_links(data, links, hub))
+    else:
+        links, n_terms = known.links, known.links[0].shape[1] - known.n_cognates
     has_entries = is_target | [bool(lexicon._name(one)) for one in languages]
-    is_trusted = has_entries & (linked_shares(data, links) >= _TRUSTED)
-    is_trusted &= has_entries[hub]
-    n_terms = links[0].shape[1]
-    if by_sound and _is_named(data):
-        links = _side_by_side(links, cognate_links(data, links, hub))
+    linked = linked_shares(data, [one[:, :n_terms] for one in links])
+    is_trusted = has_entries & has_entries[hub] & (linked >= _TRUSTED)
     prior, closed = prior_counts(data, links, hub, is_trusted, weight, spec, seeds)
     n_cognates = links[0].shape[1] - n_terms
     return Bridge(lexicon, float(weight), links, prior, n_cognates), closed

@@ -1,0 +1,136 @@
+"""Fit again on parts of the texts, and keep how the results compare with the topics."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.preprocessing import normalize
+
+from sklearn_mtm._data._corpus import MultilingualCorpus
+from sklearn_mtm._topics._edits import Edits
+from sklearn_mtm._topics.reliability._cooccurrence import excess
+
+N_FOLDS = 4
+# The sample has a tenth of the texts, within these limits, unless topics need more.
+_LEAST_ROWS, _MOST_ROWS, _ROWS_PER_TOPIC = 4000, 50_000, 40
+_SMALL = 0.05  # of a text's largest share; smaller ones are not kept
+_SWEEPS = 20  # after a start from clusters, more change nothing that is measured here
+
+# Given the places in the sample to fit on, and a seed, returns all the sample's shares.
+Refit = Callable[[np.ndarray, int], np.ndarray]
+
+
+class Trials(NamedTuple):
+    """Some topics' shares in a sample of texts, beside those of the refits."""
+
+    topics: np.ndarray  # the model's sampled topic for each column, or -1
+    has_language: np.ndarray  # (n_rows, n_languages)
+    shares: sparse.csr_array  # (n_rows, n_columns)
+    refits: list[sparse.csr_array]  # the same, with each refit's own topics
+    matches: np.ndarray  # (n_refits, n_columns): the refit's most similar topic
+    cumulants: list[np.ndarray]  # by refit: (its n_topics, n_languages, 3)
+
+    @classmethod
+    def run(
+        cls, parts: Sequence[sparse.csr_array], shares: np.ndarray, refit: Refit
+    ) -> Self:
+        """Try the topics on distinct texts, given as counts in each language.
+
+        The rows must be in a random order. Each is held out of one refit.
+        """
+        has_language = np.column_stack([np.diff(one.indptr) > 0 for one in parts])
+        folds = np.argsort(np.argsort(has_language.argmax(axis=1), kind="stable"))
+        folds %= N_FOLDS
+        refits, matches, cumulants = [], [], []
+        for fold in range(N_FOLDS):
+            seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+            with warnings.catch_warnings(action="ignore"):  # the real fit gave them
+                again = refit(seen, fold)
+            refits.append(_compact(again))
+            matches.append((_standard(shares).T @ _standard(again)).argmax(axis=1))
+            by_language = [excess(x[seen], again[seen], x[unseen]) for x in parts]
+            cumulants.append(np.stack(by_language, axis=1))
+        topics = np.arange(shares.shape[1])
+        return cls(
+            topics, has_language, _compact(shares), refits, np.array(matches), cumulants
+        )
+
+    def measure(self, edits: Edits) -> tuple[np.ndarray, np.ndarray]:
+        """Return sums for the topics as shown, which add up over several trials.
+
+        The first holds the covariance with the match and the two variances, of shape
+        (n_refits, n_topics, 1 + n_languages, 3), with all languages together first. The
+        second holds the cumulants, of shape (n_topics, n_languages, 3).
+        """
+        targets = np.where(self.topics < 0, -1, edits.targets[self.topics])
+        kept, n_topics = np.flatnonzero(targets >= 0), len(edits.names)
+
+        def join(columns: np.ndarray, n_columns: int) -> sparse.csr_array:
+            entries = np.ones(len(kept)), (columns[kept], targets[kept])
+            return sparse.csr_array(entries, (n_columns, n_topics)).sign()
+
+        groups = np.column_stack([np.ones(len(self.has_language)), self.has_language])
+        sizes = groups.sum(axis=0).clip(1)
+
+        def covariance(x: sparse.csr_array, y: sparse.csr_array) -> np.ndarray:
+            return (x * y).T @ groups - (x.T @ groups) * (y.T @ groups) / sizes
+
+        own = self.shares @ join(np.arange(len(targets)), len(targets))
+        moments, cumulants = [], np.zeros((n_topics, *self.cumulants[0].shape[1:]))
+        for refit, matches, tests in zip(*self[3:], strict=True):
+            other = refit @ (joined := join(matches, refit.shape[1]))
+            pairs = (own, other), (own, own), (other, other)
+            moments.append(np.stack([covariance(*pair) for pair in pairs], axis=-1))
+            cumulants += (joined.T @ tests.reshape(len(tests), -1)).reshape(
+                cumulants.shape
+            )
+        # A chance meeting of two words in two folds counts in each fold's test.
+        return np.array(moments), cumulants * [1, 2, 4]
+
+
+def sample_size(n_rows: int, n_topics: int) -> int:
+    wanted = np.clip(n_rows // 10, _LEAST_ROWS, _MOST_ROWS)
+    return min(n_rows, max(int(wanted), _ROWS_PER_TOPIC * n_topics))
+
+
+def try_sampler(model: Any, counts: MultilingualCorpus) -> list[Trials]:
+    """Try a fitted topic model's topics, if there are enough documents to do so."""
+    view = model._view().unedited
+    documents = view.check_documents(counts)
+    # Rows that are alike get one key, and the keys' order is a random one.
+    keys = documents @ np.random.default_rng(0).integers(2**40, size=documents.shape[1])
+    rows = np.unique(keys % 2**40, return_index=True)[1]
+    rows = rows[keys[rows] > 0]
+    if len(rows) < N_FOLDS:
+        return []
+    rows = rows[: sample_size(len(rows), view.n_topics)]
+    bounds = np.cumsum([0, *view.n_words.values()])
+    parts = [documents[rows][:, a:b] for a, b in zip(bounds, bounds[1:], strict=False)]
+    sample = MultilingualCorpus(
+        dict(zip(view.languages, parts, strict=True)), feature_names=view.feature_names
+    )
+    trial = clone(model).set_params(warm_start=False, verbose=0)
+    trial._known = model._bridge
+    if model._start == "clusters":
+        trial.set_params(max_iter=_SWEEPS, n_average=1)
+
+    def shares_of(fitted: Any) -> np.ndarray:
+        return np.vstack([one for one, _ in fitted.infer_in_batches(sample)])
+
+    def refit(seen: np.ndarray, fold: int) -> np.ndarray:
+        seed = (model._estimate.spec.seed + fold) % 2**32
+        return shares_of(trial.set_params(random_state=seed).fit(sample[seen])._view())
+
+    return [Trials.run(parts, shares_of(view), refit)]
+
+
+def _compact(shares: np.ndarray) -> sparse.csr_array:
+    is_large = shares > _SMALL * shares.max(axis=1, keepdims=True)
+    return sparse.csr_array(shares * is_large, dtype=np.float32)
+
+
+def _standard(shares: np.ndarray) -> np.ndarray:
+    return normalize(shares - shares.mean(axis=0), axis=0)
