@@ -23,7 +23,7 @@ from sklearn_mtm._results._translations import translate_topics
 from sklearn_mtm._text import MultilingualVectorizer
 from sklearn_mtm._text._spans import Span, word_locator
 from sklearn_mtm._topics import TopicView, fitted_view
-from sklearn_mtm._topics.bridge._alignment import FIRMLY, is_shared
+from sklearn_mtm._topics.reliability._verdicts import Verdicts
 from sklearn_mtm._utils._checks import check_scalar
 from sklearn_mtm._utils._wrappers import pipeline_steps
 
@@ -232,21 +232,8 @@ class Analysis:
         return result
 
     @cached_property
-    def alignment(self) -> np.ndarray | None:
-        """As the model's ``topic_alignment_``, or None if it has no lexicon."""
-        return None if self.view.lexicon is None else self.view.alignment()
-
-    @property
-    def shared(self) -> np.ndarray | None:
-        """As the model's ``shared_topics_``, or None if it has no lexicon."""
-        return None if self.alignment is None else is_shared(self.alignment)
-
-    @cached_property
-    def is_loose(self) -> np.ndarray:
-        """Whether each topic is shared, but so narrowly that a reader should check."""
-        if self.alignment is None:
-            return np.zeros(self.n_topics, dtype=bool)
-        return is_shared(self.alignment) & ~is_shared(self.alignment, FIRMLY)
+    def verdicts(self) -> Verdicts:
+        return self.view.verdicts(self._parts)
 
     # Documents
 

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn_mtm._data._frames import with_gaps
 from sklearn_mtm._results._analysis import NO_TOPIC, Analysis
 from sklearn_mtm._results._groups import Groups
+from sklearn_mtm._topics.bridge._alignment import shared_topics
 
 Columns = dict[str, list[Any]]
 
@@ -20,10 +21,15 @@ def topic_columns(
     if analysis.corpus is not None:
         main = analysis.main_topics[analysis.main_topics != NO_TOPIC]
         columns["documents"] = np.bincount(main, minlength=analysis.n_topics).tolist()
+    verdicts = analysis.verdicts
+    columns["reliable"] = verdicts.reliable.tolist()
+    columns["stability"] = with_gaps(verdicts.stability)
+    columns["verdict"] = verdicts.labels(analysis.languages)
     columns |= _by_language(analysis, "share", analysis.language_shares)
-    if analysis.alignment is not None and analysis.shared is not None:
-        columns["shared"] = analysis.shared.tolist()
-        columns |= _by_language(analysis, "alignment", analysis.alignment)
+    if analysis.view.lexicon is not None:
+        alignment = analysis.view.alignment()
+        columns["shared"] = shared_topics(alignment, verdicts).tolist()
+        columns |= _by_language(analysis, "alignment", alignment)
     if analysis.translations is not None:
         columns["translation"] = [", ".join(one) for one in analysis.translations]
     for language in analysis.languages:

@@ -3,8 +3,7 @@
 import numpy as np
 
 from sklearn_mtm._results._analysis import Analysis
-
-_MARKS = {"*": "does not line up", "?": "lines up only loosely"}
+from sklearn_mtm._topics.reliability._verdicts import MEANINGS, RELIABLE, UNCHECKED
 
 
 def summarise(analysis: Analysis, n_shown: int) -> str:
@@ -13,15 +12,16 @@ def summarise(analysis: Analysis, n_shown: int) -> str:
     shown = ", ".join(f"{language} ({n:,})" for language, n in pairs if n)
     where = f" in {analysis.is_known.sum():,} texts: {shown}" if shown else ""
     lines = [f"{analysis.n_topics} topics{where}"]
-    marks = np.where(analysis.is_loose, "?", "")
-    if analysis.shared is not None:
-        marks[~analysis.shared] = "*"
+    verdicts = analysis.verdicts
+    labels = verdicts.labels(analysis.languages)
     for topic in np.argsort(-analysis.sizes, kind="stable")[:n_shown]:
-        name = f"{analysis.names[topic]}  {marks[topic]}".rstrip()
+        is_plain = labels[topic] == RELIABLE or not verdicts.are_checked
+        name = analysis.names[topic] + ("" if is_plain else f"  [{labels[topic]}]")
         lines.append(f"  {topic:>4} {analysis.sizes[topic]:>6.1%}  {name}")
     if analysis.n_topics > n_shown:
         lines.append(f"  and {analysis.n_topics - n_shown} smaller ones")
-    for mark, meaning in _MARKS.items():
-        if n_marked := np.count_nonzero(marks == mark):
-            lines.append(f"  {mark} {meaning} across languages ({n_marked} in all)")
+    lines.append(verdicts.headline())
+    for kind, meaning in MEANINGS.items():
+        if kind != RELIABLE and kind in verdicts.kinds:
+            lines.append(f"  {kind}: {meaning}")
     return "\n".join(lines)

@@ -72,11 +72,15 @@ class TopicTables:
         table : data frame
             ``size`` is the topic's mean share of a document or, without documents, its
             share of the training tokens. ``documents`` counts those whose main topic it
-            is. For each language, such as "fr", ``share_fr`` is the size within that
-            language, and ``words_fr`` lists words with their probabilities. A model
-            with a lexicon adds ``shared`` and ``alignment_fr``, from its
-            ``shared_topics_`` and ``topic_alignment_``, and ``translation``: the other
-            languages' words in its target language.
+            is. ``reliable`` says whether the topic is both more than chance and stable,
+            ``stability`` how closely refits repeat it, from 0 to 1, and ``verdict`` why
+            it is not reliable, or in which languages. A :class:`TopicFinder` checks its
+            topics as it fits; other models are checked on X, by four short refits.
+            For each language, such as "fr", ``share_fr`` is the size within it, and
+            ``words_fr`` lists words with their probabilities. A model with a lexicon
+            adds ``shared`` (reliable in two languages or more), ``alignment_fr`` from
+            its ``topic_alignment_``, and ``translation``: the other languages' words in
+            its target language.
         """
         return self._make(_columns.topic_columns(self._analysis, n_words, rank_by))
 

@@ -17,7 +17,7 @@ from sklearn_mtm._topics import _inputs
 from sklearn_mtm._topics._online import OnlineModel
 from sklearn_mtm._topics._translation import closest_words
 from sklearn_mtm._topics._view import TopicModelView
-from sklearn_mtm._topics.bridge._alignment import is_shared
+from sklearn_mtm._topics.bridge._alignment import shared_topics
 from sklearn_mtm._topics.engine._estimate import normalise
 from sklearn_mtm._utils._checks import check_scalar
 from sklearn_mtm._utils._threads import Threads
@@ -215,9 +215,11 @@ class BaseTopicModel(
     def shared_topics_(self) -> np.ndarray:
         """Whether each topic lines up in two or more languages, (n_components,).
 
-        Only after a fit that linked languages by a lexicon or by spelling.
+        Only after a fit that linked languages by a lexicon or by spelling. Unless a
+        :class:`TopicFinder` has checked the topics, this goes by the links that made
+        them, which noise passes too: see ``reliable`` in :meth:`TopicTables.topics`.
         """
-        return is_shared(self.topic_alignment_)
+        return shared_topics(self.topic_alignment_, self._view().verdicts())
 
     @property
     def _n_features_out(self) -> int:

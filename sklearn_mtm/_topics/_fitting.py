@@ -45,6 +45,7 @@ from sklearn_mtm._topics.engine._priors import LearnedPriors, read_prior
 from sklearn_mtm._topics.engine._spec import Assignments, Model, Priors, Spec
 from sklearn_mtm._topics.engine._start import Guidance
 from sklearn_mtm._topics.engine._training import LEARN_FROM, AnyChain, Training
+from sklearn_mtm._topics.reliability._trials import Trials, pack, unpack
 from sklearn_mtm._utils._checks import check_scalar
 from sklearn_mtm._utils._threads import Threads
 
@@ -82,6 +83,7 @@ class SampledModel(Stored, BaseEstimator):
         Field("_pending_sweeps", pack=list, unpack=PendingSweeps._make),
         Field("_bridge", pack=Bridge.to_dict, unpack=Bridge.from_dict),
         _record("_edits", Edits, "edits"),
+        Field("_trials", "trials", pack, unpack),
         Field("_unlinked", "unlinked"),
         Field("_translates", "translates"),
     )
@@ -92,6 +94,7 @@ class SampledModel(Stored, BaseEstimator):
     _bridge: Bridge | None = None
     _known: Bridge | None = None  # a trial fit borrows its links
     _edits: Edits | None = None
+    _trials: list[Trials] | None = None  # None if the topics were never tried
     _unlinked: Sequence[str] = ()  # the languages that nothing tied to the rest
     _translates = False  # whether it reads the other languages of its lexicon
     _start = "random"  # how the chain began; in format version 1 it always did so
@@ -210,6 +213,10 @@ class SampledModel(Stored, BaseEstimator):
             len(self.languages_) != len(self._estimate.n_words)
             or (self._bridge and not self._bridge.fits(self._estimate))
             or (self._edits and not self._edits.fits(self._estimate.spec.n_topics))
+            or not all(
+                one.fits(self._estimate.spec.n_topics, len(self.languages_))
+                for one in self._trials or ()
+            )
             or (self._pending_sweeps and self._pending_sweeps.n_left < 1)
         ):
             raise ValueError("The topic model's fields do not fit together.")
@@ -425,7 +432,7 @@ def fit_on_chain(
 
     def set_fitted(target: SampledModel, estimate: Estimate) -> None:
         target._set_fitted(data, training, replace(estimate, closed=closed), bridge)
-        target._start = start
+        target._start, target._trials = start, None
         if not resume:
             target._unlinked = unlinked_languages(data, closed)
             target._edits = None

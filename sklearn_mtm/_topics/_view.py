@@ -19,10 +19,13 @@ from sklearn_mtm._topics.bridge._alignment import alignment, presence
 from sklearn_mtm._topics.bridge._bridge import Bridge, check_named
 from sklearn_mtm._topics.bridge._links import best_columns, link_words
 from sklearn_mtm._topics.engine._estimate import Estimate, normalise
+from sklearn_mtm._topics.reliability._trials import try_sampler
+from sklearn_mtm._topics.reliability._verdicts import Verdicts
 from sklearn_mtm._utils._batches import batches
 from sklearn_mtm._utils._threads import Threads
 
 _RANKINGS = ("probability", "distinctiveness")
+_ENOUGH_TOKENS = 2_000_000  # for a check, however many the model was fitted on
 _BATCH_CELLS = 2**22  # documents times topics that `infer_in_batches` holds at a time
 
 
@@ -111,6 +114,15 @@ class TopicModelView:
     def presence(self) -> np.ndarray:
         """Tell which languages make real use of a topic, (n_topics, n_languages)."""
         return presence([self.word_counts(language) for language in self.languages])
+
+    def verdicts(self, X: Any = None) -> Verdicts:
+        """Judge the topics by the fit's trials or else, if it is large enough, on X."""
+        trials = self.model._trials
+        if trials is None and X:
+            n_tokens = sum(part.sum() for part in X.values())
+            if 2 * n_tokens >= min(self._estimate.totals().sum(), _ENOUGH_TOKENS):
+                trials = try_sampler(self.model, X)
+        return Verdicts.of(trials or [], self.edits, self.presence())
 
     def word_counts(self, language: str) -> sparse.csr_array:
         """Return the mean counts of the samples, of shape (n_words, n_topics)."""

@@ -4,13 +4,12 @@ import numpy as np
 from scipy import sparse
 
 from sklearn_mtm._topics.engine._estimate import normalise
+from sklearn_mtm._topics.reliability._verdicts import Verdicts
 
 # A language has a topic if the topic's share of its tokens is at least this part of
 # the topic's largest share in any language.
 _MIN_PRESENCE = 0.1
-LINES_UP = 0.2  # the alignment from which a topic counts as shared
-# Below this, topics of leftovers pass too, as the fit made their general words match.
-FIRMLY = 0.3
+_LINES_UP = 0.2  # the alignment from which an unchecked topic counts as shared
 
 
 def presence(counts: list[sparse.csr_array]) -> np.ndarray:
@@ -19,9 +18,10 @@ def presence(counts: list[sparse.csr_array]) -> np.ndarray:
     return shares > _MIN_PRESENCE * shares.max(axis=1, keepdims=True)
 
 
-def is_shared(alignment: np.ndarray, least: float = LINES_UP) -> np.ndarray:
-    """Tell which topics line up in two or more languages."""
-    return np.count_nonzero(alignment >= least, axis=1) > 1
+def shared_topics(alignment: np.ndarray, verdicts: Verdicts) -> np.ndarray:
+    """Tell which topics are reliable, or else aligned, in two or more languages."""
+    holds = verdicts.parts if verdicts.are_checked else alignment >= _LINES_UP
+    return np.count_nonzero(holds, axis=1) > 1
 
 
 def alignment(

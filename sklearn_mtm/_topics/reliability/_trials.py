@@ -11,6 +11,7 @@ from sklearn.preprocessing import normalize
 
 from sklearn_mtm._data._corpus import MultilingualCorpus
 from sklearn_mtm._topics._edits import Edits
+from sklearn_mtm._topics.engine._spec import ranges
 from sklearn_mtm._topics.reliability._cooccurrence import excess
 
 N_FOLDS = 4
@@ -58,12 +59,12 @@ class Trials(NamedTuple):
             topics, has_language, _compact(shares), refits, np.array(matches), cumulants
         )
 
-    def measure(self, edits: Edits) -> tuple[np.ndarray, np.ndarray]:
+    def measure(self, edits: Edits) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return sums for the topics as shown, which add up over several trials.
 
-        The first holds the covariance with the match and the two variances, of shape
-        (n_refits, n_topics, 1 + n_languages, 3), with all languages together first. The
-        second holds the cumulants, of shape (n_topics, n_languages, 3).
+        They are the sizes, (n_topics, n_languages); the covariance with the match and
+        the two variances, (n_refits, n_topics, 1 + n_languages, 3), for all languages
+        together first; and the cumulants, (n_topics, n_languages, 3).
         """
         targets = np.where(self.topics < 0, -1, edits.targets[self.topics])
         kept, n_topics = np.flatnonzero(targets >= 0), len(edits.names)
@@ -88,7 +89,19 @@ class Trials(NamedTuple):
                 cumulants.shape
             )
         # A chance meeting of two words in two folds counts in each fold's test.
-        return np.array(moments), cumulants * [1, 2, 4]
+        return own.T @ groups[:, 1:], np.array(moments), cumulants * [1, 2, 4]
+
+    def fits(self, n_topics: int, n_languages: int) -> bool:
+        is_known = self.topics.max() < n_topics
+        return bool(is_known) and self.has_language.shape[1] == n_languages
+
+
+def pack(trials: Sequence[Trials]) -> list[dict[str, Any]]:
+    return [one._asdict() for one in trials]
+
+
+def unpack(stored: list[dict[str, Any]]) -> list[Trials]:
+    return [Trials(**one) for one in stored]
 
 
 def sample_size(n_rows: int, n_topics: int) -> int:
@@ -96,9 +109,10 @@ def sample_size(n_rows: int, n_topics: int) -> int:
     return min(n_rows, max(int(wanted), _ROWS_PER_TOPIC * n_topics))
 
 
-def try_sampler(model: Any, counts: MultilingualCorpus) -> list[Trials]:
-    """Try a fitted topic model's topics, if there are enough documents to do so."""
+def try_sampler(model: Any, counts: Any, topics: Any = None) -> list[Trials]:
+    """Try a fitted model's sampled topics, or some that these documents divide into."""
     view = model._view().unedited
+    topics = np.arange(view.n_topics) if topics is None else topics
     documents = view.check_documents(counts)
     # Rows that are alike get one key, and the keys' order is a random one.
     keys = documents @ np.random.default_rng(0).integers(2**40, size=documents.shape[1])
@@ -106,14 +120,16 @@ def try_sampler(model: Any, counts: MultilingualCorpus) -> list[Trials]:
     rows = rows[keys[rows] > 0]
     if len(rows) < N_FOLDS:
         return []
-    rows = rows[: sample_size(len(rows), view.n_topics)]
-    bounds = np.cumsum([0, *view.n_words.values()])
-    parts = [documents[rows][:, a:b] for a, b in zip(bounds, bounds[1:], strict=False)]
+    documents = documents[rows[: sample_size(len(rows), len(topics))]]
+    parts = [documents[:, own] for own in ranges(tuple(view.n_words.values()))]
     sample = MultilingualCorpus(
         dict(zip(view.languages, parts, strict=True)), feature_names=view.feature_names
     )
     trial = clone(model).set_params(warm_start=False, verbose=0)
     trial._known = model._bridge
+    if len(topics) < view.n_topics:
+        priors = {"doc_topic_prior": "auto", "seed_words": None}
+        trial.set_params(n_components=len(topics), **priors)
     if model._start == "clusters":
         trial.set_params(max_iter=_SWEEPS, n_average=1)
 
@@ -124,7 +140,8 @@ def try_sampler(model: Any, counts: MultilingualCorpus) -> list[Trials]:
         seed = (model._estimate.spec.seed + fold) % 2**32
         return shares_of(trial.set_params(random_state=seed).fit(sample[seen])._view())
 
-    return [Trials.run(parts, shares_of(view), refit)]
+    shares = normalize(shares_of(view)[:, topics], "l1")
+    return [Trials.run(parts, shares, refit)._replace(topics=topics)]
 
 
 def _compact(shares: np.ndarray) -> sparse.csr_array:

@@ -7,13 +7,12 @@ import numpy as np
 
 from sklearn_mtm._results import NO_TOPIC, Analysis
 from sklearn_mtm._results._hierarchy import hierarchy_columns
-from sklearn_mtm._topics.bridge._alignment import LINES_UP
 from sklearn_mtm.display._report import _map
 from sklearn_mtm.display._report._groupings import Grouping, describe_grouping
 from sklearn_mtm.display._report._languages import (
-    MATCH_HELP,
     describe_languages,
-    topic_warnings,
+    describe_verdicts,
+    unlinked_notes,
 )
 from sklearn_mtm.display._report._masking import masked
 from sklearn_mtm.display._report._wording import (
@@ -38,10 +37,10 @@ def gather(
     similar = _map.similar_topics(cosines)
     words, notes = _words(analysis, n_words)
     described, grouping_notes = _groupings(analysis, groupings)
-    warnings = topic_warnings(analysis)
+    verdicts = describe_verdicts(analysis)
     main = analysis.main_topics[analysis.main_topics != NO_TOPIC]
     n_main = np.bincount(main, minlength=analysis.n_topics).tolist()
-    alignment, presence = analysis.alignment, analysis.view.presence()
+    presence = analysis.view.presence()
     commonest = np.argsort(-analysis.lengths.sum(axis=0), kind="stable").tolist()
     earlier = _earlier(analysis)
     topics = [
@@ -52,9 +51,7 @@ def gather(
             "nMain": None if analysis.corpus is None else n_main[topic],
             "byLanguage": rounded(analysis.language_shares[topic]),
             "isIn": presence[topic].astype(int).tolist(),
-            "alignment": [] if alignment is None else _floored(alignment[topic]),
-            "tag": warnings[topic][0],
-            "warning": warnings[topic][1],
+            **verdicts[topic],
             "words": words[topic],
             "sampled": _sampled(words[topic][0], presence[topic], commonest),
             "similar": similar[topic],
@@ -66,8 +63,6 @@ def gather(
     mapped = [topic for topic in order if cosines[topic, topic] > 0][: _map.MAX_TOPICS]
     data = {
         "few": _FEW,
-        "linesUp": LINES_UP,
-        "matchHelp": MATCH_HELP,
         "sampled": _SAMPLED,
         "languages": describe_languages(analysis),
         "topics": topics,
@@ -125,11 +120,6 @@ def _sampled(words: list[Any], is_present: np.ndarray, order: list[int]) -> list
     return sorted([one for one in order if is_present[one] and words[one]][:_SAMPLED])
 
 
-def _floored(alignment: np.ndarray) -> list[float | None]:
-    """Round down, so that no weak match is shown as the threshold itself."""
-    return rounded(np.floor(100 * alignment) / 100)
-
-
 def _words(analysis: Analysis, n_words: int) -> tuple[list[Any], list[str]]:
     """Return (word, probability) lists by topic, ranking and language, and any note."""
     ranked = [
@@ -156,7 +146,7 @@ def _weighted(words: list[tuple[str, float]]) -> list[tuple[str, float]]:
 
 
 def _gaps(analysis: Analysis) -> list[str]:
-    notes = []
+    notes = unlinked_notes(analysis)
     if n_unknown := int(np.count_nonzero(~analysis.is_known)):
         notes.append(
             f"The figures leave out {counted(n_unknown, 'document')} with no word that "

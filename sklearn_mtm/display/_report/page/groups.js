@@ -66,12 +66,8 @@ function byValue(grouping, topics) {
   ];
 }
 
-function alignmentRemark(topic, language) {
-  const value = topic.alignment[language];
-  if (value == null) return null;
-  return value < report.linesUp
-    ? make("small.low", `weak match ${value.toFixed(2)}`)
-    : make("small", `match ${value.toFixed(2)}`);
+function partRemark(topic, language) {
+  return topic.failsIn[language] ? make("small.low", "not reliable here") : null;
 }
 
 function buildLanguages(section) {
@@ -81,6 +77,6 @@ function buildLanguages(section) {
     make("p.help", "Each percentage says how much of a language's text is about a topic. ", findings?.note),
     ...shareTable("Topics by language", headings, report.topics, (topic, language) => ({
       share: topic.byLanguage[language],
-      remark: [findings && verdictMark(findings, topic, language), alignmentRemark(topic, language)],
+      remark: [findings && verdictMark(findings, topic, language), partRemark(topic, language)],
     })));
 }

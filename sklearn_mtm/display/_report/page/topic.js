@@ -16,7 +16,7 @@ function buildTopic(section, topic) {
     make("h2", { tabindex: -1 }, make("span.number", topic.number), " ", make("bdi", topic.name)),
     make("p.help", `This topic holds ${percent(topic.size)} of all the text`,
       topic.nMain != null && `, and is the main topic of ${counted(topic.nMain, "document")}`, "."),
-    topic.warning && make("p.notice", topic.warning),
+    make(topic.tag ? "p.notice" : "p.help", topic.verdict),
     wordsOf(topic),
     report.groupings.length > 0 && [
       make("h3", "Where it appears"),
@@ -49,7 +49,7 @@ function wordsOf(topic) {
       const top = largest(words.map(([, weight]) => weight));
       return make("div.card", languageHeading(topic, place),
         report.languages.length > 1 && make("p.standing",
-          make("small", topic.byLanguage[place] != null && `${percent(topic.byLanguage[place])} of its text`), alignmentRemark(topic, place)),
+          make("small", topic.byLanguage[place] != null && `${percent(topic.byLanguage[place])} of its text`), partRemark(topic, place)),
         words.length
           ? make("ol.words", writtenIn(place, words.map(([word]) => word).join()), words.map(([word, weight]) =>
             make("li", { style: `--part: ${100 * weight / (top || 1)}%` }, make("bdi", word))))
@@ -59,7 +59,6 @@ function wordsOf(topic) {
   draw(ranking);
   return [
     make("div.controls", make("h3", "Words"), choice("Show", Object.keys(RANKINGS), ranking, draw)), help, cards,
-    topic.alignment.some((value) => value != null) && make("p.help", make("small", report.matchHelp)),
   ];
 }
 
