@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shlex
 from pathlib import Path
 
@@ -96,7 +97,7 @@ def test_the_summary_marks_topics_that_hardly_line_up(run, fitted, monkeypatch):
     assert all(
         f"{names[n]}{mark}\n" in said for n, mark in enumerate(["  *", "  ?", ""])
     )
-    assert "? lines up only loosely across languages (1 in all)" in said
+    assert re.search(r"topics? (is|are) reliable\.", said)
 
 
 def test_the_flags_reach_the_model(run):

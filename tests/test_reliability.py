@@ -55,7 +55,9 @@ def finder():
 
 def deal(tokens, lengths, n_words):
     rows = np.repeat(np.arange(len(lengths)), lengths)
-    return sparse.csr_array((np.ones(len(rows)), (rows, tokens)), (len(lengths), n_words))
+    return sparse.csr_array(
+        (np.ones(len(rows)), (rows, tokens)), (len(lengths), n_words)
+    )
 
 
 @settings(max_examples=4, deadline=None, derandomize=True)
@@ -101,16 +103,20 @@ def test_the_tail_is_that_of_a_gamma_distribution():
 # Stability
 
 
-def test_stability_is_the_mean_correlation_with_the_nearest_topic():
+def test_stability_is_the_correlation_with_the_refits_on_held_out_rows():
     random = np.random.default_rng(0)
-    main = random.integers(4, size=200)
-    moved = [np.where(random.random(200) < 0.3, main[::-1], main) for _ in range(4)]
+    main, held_out = random.integers(4, size=200), np.zeros(200, int)
+
+    def refit(seen, fold):
+        moved = np.where(random.random(200) < 0.3, main[::-1], main)
+        np.copyto(held_out, moved, where=~np.isin(np.arange(200), seen))
+        return np.eye(4)[(moved + fold) % 4]
+
     parts = [sparse.csr_array(random.poisson(1, (200, 9)))]
-    trials = Trials.run(parts, np.eye(4)[main], lambda _, i: np.eye(4)[3 - moved[i]])
+    trials = Trials.run(parts, np.arange(4), np.eye(4)[main], refit)
 
     def expected(topics):
-        pairs = [(np.isin(main, topics), np.isin(one, topics)) for one in moved]
-        return np.mean([stats.pearsonr(*map(np.float64, pair))[0] for pair in pairs])
+        return np.corrcoef(np.isin(main, topics), np.isin(held_out, topics))[0, 1]
 
     found = Verdicts.of([trials], Edits.none(4), np.ones((4, 1), bool))
     assert_allclose(found.stability, [expected([k]) for k in range(4)], atol=0.011)
@@ -119,17 +125,15 @@ def test_stability_is_the_mean_correlation_with_the_nearest_topic():
     assert_allclose(found.stability, [expected([0, 2]), expected([1])], atol=0.011)
 
 
-def test_halves_of_one_subject_are_unstable_until_they_are_merged():
+def test_slices_of_a_subject_are_less_stable_than_their_merger():
     random = np.random.default_rng(0)
     subjects = np.arange(600) % 3
     counts = random.poisson(np.kron(np.eye(3), np.ones(20))[subjects] / 2)
-    model = mtm.LDA(9, random_state=0).fit(counts)
-    table = topics_of(model, counts)
-    assert (table["verdict"] == "unstable").sum() >= 5
-    owners = model.transform(counts).T @ np.eye(3)[subjects]
-    groups = [np.flatnonzero(owners.argmax(axis=1) == k).tolist() for k in range(3)]
-    merged = mtm.edit_topics(model, merge=[one for one in groups if len(one) > 1])
-    assert topics_of(merged, counts)["reliable"].all()
+    model = mtm.LDA(15, random_state=0).fit(counts)
+    assert "unstable" in topics_of(model, counts)["verdict"].tolist()
+    merged = topics_of(mtm.edit_topics(model, n_topics=3), counts)
+    assert merged["reliable"].all()
+    assert merged["stability"].min() > topics_of(model, counts)["stability"].max()
 
 
 # Whole tables
@@ -211,7 +215,8 @@ def test_the_command_the_table_and_the_report_agree(tmp_path, capsys):
     arguments = ["topics", str(sample_path("texts.csv")), "--output", str(tmp_path)]
     main([*arguments, "--topics", "14", "--bridge", "spelling"])
     table = pd.read_csv(tmp_path / "topics.csv")
-    assert 0 < (n_reliable := table["reliable"].sum()) < 14
+    n_reliable = table["reliable"].sum()
+    assert 0 < n_reliable < 14
     headline = f"{n_reliable} of the 14 topics"
     said, page = capsys.readouterr().err, (tmp_path / "report.html").read_text("utf-8")
     assert headline in said
@@ -219,4 +224,6 @@ def test_the_command_the_table_and_the_report_agree(tmp_path, capsys):
     marked = dict(re.findall(r"(?m)^ +(\d+) .*  \[(.*)\]$", said))
     assert [marked.get(str(k), "reliable") for k in range(14)] == [*table["verdict"]]
     tags = re.findall(r'<span class="tag">(\w+)', page)
-    assert sorted(tags) == sorted(re.match(r"\w+", x)[0].title() for x in marked.values())
+    assert sorted(tags) == sorted(
+        re.match(r"\w+", x)[0].title() for x in marked.values()
+    )

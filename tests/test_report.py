@@ -20,7 +20,6 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 import sklearn_mtm as mtm
-from sklearn_mtm._results import Analysis
 from sklearn_mtm.datasets import load_sample, sample_path
 from sklearn_mtm.display import write_report
 from sklearn_mtm.display._report._map import lay_out
@@ -188,56 +187,29 @@ def test_the_map_gives_each_topic_a_cell_near_those_like_it():
     assert all(is_alike[one, other] for one, other in layout["links"])
 
 
-# Whether topics line up
+# Whether topics are reliable
 
 
-def test_topics_that_line_up(page, bridged):
-    assert bridged[-1].shared_topics_.all()
-    assert "All 6 topics line up across languages." in page.prose
-    shown = [topic["alignment"] for topic in page.topics]
-    assert_allclose(shown, bridged[-1].topic_alignment_, atol=0.01)
+def test_reliable_topics(page):
+    assert "Every topic is reliable." in page.prose
+    assert not any(topic["tag"] or any(topic["failsIn"]) for topic in page.topics)
+    assert all(language["reliable"] > 0.99 for language in page.data["languages"])
 
 
 def test_topics_with_no_bridge(report):
     with pytest.warns(AlignmentWarning):
-        model = fit(mtm.CILDA(3, link_by_spelling=False), TABLE, min_df=2)
+        model = fit(mtm.CILDA(6, link_by_spelling=False), TABLE, min_df=2)
     page = report(model, TABLE)
-    assert "These topics do not line up across languages." in page.prose
-    assert all(topic["warning"] for topic in page.topics)
+    assert "so do not compare these languages by their topics." in page.prose
+    assert all(topic["tag"] for topic in page.topics if sum(topic["isIn"]) > 1)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn_mtm.exceptions.AlignmentWarning")
-def test_languages_that_are_about_different_subjects(report):
+def test_two_texts_over_and_over_cannot_be_checked(report):
     table = {"text": ["cat dog", "banque impôt"] * 20, "language": ["en", "fr"] * 20}
-    pairs = [("banque", "bank"), ("impôt", "tax")]
-    model = fit(mtm.CILDA(1, lexicon=mtm.Lexicon.from_pairs({"fr": pairs})), table)
-    page = report(model, table)
-    assert "topics do not line up across languages." in page.prose
-    assert page.topics[0]["tag"] == "Does not line up"
-
-
-def test_a_language_that_nothing_links_is_said_to_have_its_own_topics(report):
-    table = {"text": ["cat dog", "banque impôt"] * 20, "language": ["en", "fr"] * 20}
-    with pytest.warns(AlignmentWarning):
-        model = fit(mtm.CILDA(2), table)
-    page = report(model, table)
-    assert "The texts in French have topics of their own." in page.prose
-    assert {topic["tag"] for topic in page.topics} == {"English only", "French only"}
-
-
-def test_a_narrow_match_is_called_loose(report, bridged, monkeypatch):
-    alignment = np.full((6, 3), 0.5)
-    alignment[:3] = [[0.25, 0.25, 0.5], [0.25, 0.5, 0.5], [0.1, 0.1, 0.5]]
-    monkeypatch.setattr(Analysis, "alignment", alignment)
-    page = report(bridged, TABLE)
-    tags = [topic["tag"] for topic in page.topics]
-    assert tags == ["Loose match", "", "Does not line up", "", "", ""]
-    assert "5 of the 6 topics line up across languages, 1 of them only" in page.prose
-
-
-def test_one_language_needs_no_verdict(report):
-    english = TABLE[TABLE["language"] == "en"]
-    assert "line up" not in report(fit(mtm.LDA(2), english), english).prose
+    page = report(fit(mtm.CILDA(2), table), table)
+    assert "The topics were not checked." in page.prose
+    assert "could not connect the texts in French with those in English" in page.prose
 
 
 # Columns

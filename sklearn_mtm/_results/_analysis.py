@@ -93,6 +93,7 @@ class Analysis:
         self.has_words = bool(view.feature_names) or feature_names is not None
         self._words = view.words(feature_names)
         *self._steps, last = pipeline_steps(estimator)
+        self.short = getattr(last, "_short", None)
         if hasattr(last, "_read"):
             self._steps.append(last[0])
         # The place of the vectorizer among the steps, or else their number.
@@ -128,7 +129,7 @@ class Analysis:
         return corpus, X
 
     def _infer(self, corpus: MultilingualCorpus, X: Any, last: Any) -> None:
-        short = getattr(last, "_short", None)
+        short = self.short
         self.corpus, self._parts = corpus, self.view.check_parts(X)
         self.lengths = np.zeros((len(corpus), len(self.languages)), dtype=np.int64)
         for language, part in self._parts.items():
@@ -230,6 +231,11 @@ class Analysis:
                 total = sum(s.sum(axis=0) for s, _ in self.view.infer_in_batches(part))
             result[:, index] = total / len(rows)
         return result
+
+    @cached_property
+    def alignment(self) -> np.ndarray | None:
+        """As the model's ``topic_alignment_``, or None if it has no lexicon."""
+        return None if self.view.lexicon is None else self.view.alignment()
 
     @cached_property
     def verdicts(self) -> Verdicts:

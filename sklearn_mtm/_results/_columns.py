@@ -26,8 +26,7 @@ def topic_columns(
     columns["stability"] = with_gaps(verdicts.stability)
     columns["verdict"] = verdicts.labels(analysis.languages)
     columns |= _by_language(analysis, "share", analysis.language_shares)
-    if analysis.view.lexicon is not None:
-        alignment = analysis.view.alignment()
+    if (alignment := analysis.alignment) is not None:
         columns["shared"] = shared_topics(alignment, verdicts).tolist()
         columns |= _by_language(analysis, "alignment", alignment)
     if analysis.translations is not None:
@@ -37,7 +36,7 @@ def topic_columns(
             ", ".join(f"{word} ({weight:.2g})" for word, weight in words)
             for words in analysis.words(language, n_words, rank_by)
         ]
-    return columns
+    return columns | _earlier_columns(analysis)
 
 
 def word_columns(analysis: Analysis, n_words: int, rank_by: str) -> Columns:
@@ -108,3 +107,13 @@ def from_rows(analysis: Analysis, names: list[str], rows: list[Any]) -> Columns:
 def _by_language(analysis: Analysis, prefix: str, table: np.ndarray) -> Columns:
     pairs = zip(analysis.languages, table.T, strict=True)
     return {f"{prefix}_{language}": with_gaps(column) for language, column in pairs}
+
+
+def _earlier_columns(analysis: Analysis) -> Columns:
+    """Return the column that says where reduced or split topics came from, if any."""
+    if not (earlier := analysis.view.edits.earlier):
+        return {}
+    cells: list[list[str]] = [[] for _ in range(analysis.n_topics)]
+    for topic, number, name in earlier:
+        cells[topic].append(f"{number} ({name})")
+    return {"earlier_topics": ["; ".join(cell) for cell in cells]}

@@ -32,7 +32,7 @@ class Merge(NamedTuple):
 
 def topic_tree(analysis: Analysis, edits: Edits) -> list[Merge]:
     """Return the merges of the topics that some edits show, the closest first."""
-    sampled, short = analysis.view.unedited, getattr(analysis, "short", None)
+    sampled, short = analysis.view.unedited, analysis.short
     sizes, groups = sampled.topic_shares(), language_groups(sampled, short)
     weighted = likeness(sampled, short) * np.outer(sizes, sizes)
     by_group = np.equal.outer(np.unique(groups), groups) * (sizes + 1e-12)
@@ -123,13 +123,3 @@ def hierarchy_columns(analysis: Analysis) -> Columns:
         "size": [float(sizes[merge.topics].sum()) for merge in merges],
         "topics": [merge.topics for merge in merges],
     }
-
-
-def earlier_columns(analysis: Analysis) -> Columns:
-    """Return the column that says where reduced or split topics came from, if any."""
-    if not (earlier := analysis.view.edits.earlier):
-        return {}
-    cells: list[list[str]] = [[] for _ in range(analysis.n_topics)]
-    for topic, number, name in earlier:
-        cells[topic].append(f"{number} ({name})")
-    return {"earlier_topics": ["; ".join(cell) for cell in cells]}

@@ -12,6 +12,7 @@ from sklearn_mtm._topics._subtopics import (
     divide_topic,
     topic_tokens,
 )
+from sklearn_mtm._topics.reliability._trials import try_sampler
 from sklearn_mtm._utils._wrappers import final_step, pipeline_steps
 
 _LEAST_SHARE = 0.5  # of a text's largest, for the text to take part in a topic's split
@@ -45,6 +46,13 @@ def split_topics(estimator: Any, n_parts: Mapping[int, int], X: Any) -> np.ndarr
             raise TooFewTexts(topic)
         divide_topic(model, topic, tokens, parts, counts, rows)
         parents += [topic] * (size - 1)
+        if model._trials is not None:
+            if short is None:
+                own = {k: part[rows] for k, part in analysis._parts.items()}
+                tried = try_sampler(model, own, numbers)
+            else:
+                tried = short.try_parts(last, analysis.require_corpus()[rows], numbers)
+            model._trials = [one.without(numbers) for one in model._trials] + tried
     return np.array(parents)
 
 

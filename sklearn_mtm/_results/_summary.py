@@ -3,7 +3,7 @@
 import numpy as np
 
 from sklearn_mtm._results._analysis import Analysis
-from sklearn_mtm._topics.reliability._verdicts import MEANINGS, RELIABLE, UNCHECKED
+from sklearn_mtm._topics.reliability._verdicts import MEANINGS, RELIABLE
 
 
 def summarise(analysis: Analysis, n_shown: int) -> str:

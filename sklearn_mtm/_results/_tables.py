@@ -274,7 +274,19 @@ default="auto"
         return self._make(effect_columns(self._analysis, effects))
 
     def hierarchy(self) -> Any:
-        """Return the tree of the topics, as the merges that lead from fine to broad."""
+        """Return the tree of the topics, as the merges that lead from fine to broad.
+
+        :func:`edit_topics` follows it to ``n_topics``. It does not depend on X.
+
+        Returns
+        -------
+        table : data frame
+            A row for each merge. ``left`` and ``right`` are topics or earlier branches,
+            which ``branch`` numbers after the topics; each has a name. ``topics`` lists
+            those in the branch, ``size`` is their sum, and ``n_topics`` are then left.
+            ``similarity`` is the sides' cosine, and is missing where nothing links
+            their languages.
+        """
         return self._make(hierarchy_columns(self._analysis))
 
     def word_topics(self, text: str, language: str | None = None) -> Any:

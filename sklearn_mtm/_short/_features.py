@@ -58,6 +58,10 @@ class Texts(NamedTuple):
             counts = counts + places @ terms.reindex(keys)
         return cls(texts, languages, TermCounts(counts.tocsr(), keys))
 
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.array([len(text) for text in self.texts])
+
     def take(self, rows: np.ndarray) -> Self:
         texts = [self.texts[row] for row in rows]
         terms = self.terms._replace(counts=self.terms.counts[rows])

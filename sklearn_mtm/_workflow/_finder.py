@@ -20,6 +20,7 @@ from sklearn_mtm._results import NO_TOPIC, Analysis
 from sklearn_mtm._text import MultilingualVectorizer
 from sklearn_mtm._topics import CILDA, BaseTopicModel, TopicView
 from sklearn_mtm._topics._assigned import assign_topics
+from sklearn_mtm._topics.reliability._trials import try_sampler
 from sklearn_mtm._utils._checks import check_scalar
 from sklearn_mtm._utils._progress import say
 from sklearn_mtm._utils._wrappers import pipeline_steps
@@ -252,7 +253,7 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         exemplars = None
         is_short = self.method == "auto" and are_short(corpus, counts, bridges)
         if is_short or self.method == "neighbours":
-            short, shares, scores, readers = ShortTopics.find(
+            short, shares, scores, readers, trials = ShortTopics.find(
                 corpus, vectorizer, bridges, n_topics, self.n_jobs, self.verbose
             )
             assign_topics(
@@ -262,8 +263,11 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
             used = list(dict.fromkeys([*readers, *used]))
         else:
             scores = fit_by_sampling(model, counts, n_topics)
+            say("checking the topics", self.verbose)
+            trials = try_sampler(model, counts)
             exemplars = Exemplars.learn(corpus, counts, model, vectorizer.min_df)
 
+        model._trials = trials
         self.vectorizer_, self.model_ = vectorizer, model
         self.bridges_, self.topic_count_scores_ = used, scores
         self._reader, self._seen, self._short = reader, seen, short

@@ -22,7 +22,6 @@ from sklearn_mtm._io._outputs import check_ours, mark_as_ours
 from sklearn_mtm._lexicon import Lexicon
 from sklearn_mtm._results import TopicTables, suggest_topic_names
 from sklearn_mtm._results._columns import document_columns, topic_columns
-from sklearn_mtm._results._hierarchy import earlier_columns
 from sklearn_mtm._workflow._finder import TopicFinder
 from sklearn_mtm.display._report import choose_columns, suggest_columns, write_page
 from sklearn_mtm.tables import Table, table_writer
@@ -127,6 +126,8 @@ class ResultsFolder:
         in_model = "It holds the vocabulary, with counts of its words."
         if finder.method_ == "neighbours":
             in_model += " It also holds texts' vectors, and tokens that texts share."
+        elif finder._exemplars is not None:
+            in_model += " It also holds which of those words each of some texts has."
         return {
             "report.html": in_report,
             "documents.csv": "It holds every row and column of your table.",
@@ -155,7 +156,7 @@ class ResultsFolder:
         finder, analysis = tables.estimator, tables._analysis
         page, topics, documents, model = paths = [folder / name for name in _NAMES]
         save(_portable(finder), model)  # first, as the rest can be made from it
-        columns = topic_columns(analysis) | earlier_columns(analysis)
+        columns = topic_columns(analysis)
         first = {name: columns.pop(name) for name in ("topic", "topic_name")}
         self._write_csv(topics, first | self._suggestions(finder) | columns)
         with table_writer(documents) as write:

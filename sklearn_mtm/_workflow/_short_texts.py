@@ -9,15 +9,16 @@ import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from sklearn_mtm._bridges import Bridge
+from sklearn_mtm._bridges import Bridge, as_bridges
 from sklearn_mtm._data._corpus import MultilingualCorpus
 from sklearn_mtm._lexicon import Lexicon
 from sklearn_mtm._short import Embedder, Neighbours, Texts
-from sklearn_mtm._short._bar import Bar, folds
-from sklearn_mtm._short._embedder import View
+from sklearn_mtm._short._bar import Bar
 from sklearn_mtm._short._growth import grow
-from sklearn_mtm._short._neighbours import MAX_ANCHORS, nearness
+from sklearn_mtm._short._neighbours import MAX_ANCHORS
+from sklearn_mtm._short._refits import Refits
 from sklearn_mtm._short._subjects import NO_SUBJECT
+from sklearn_mtm._topics.reliability._trials import Trials
 from sklearn_mtm._utils._progress import say
 from sklearn_mtm._workflow._repetition import fingerprint
 from sklearn_mtm._workflow._sources import Source
@@ -92,10 +93,33 @@ class ShortTopics:
                 vectors[rows], of_rows[rows], candidates, of_words
             )
             shares = neighbours.shares(vectors, of_rows)
-            views = [(np.searchsorted(sample, own), view) for own, view in views]
-            bar = _learn_bar(read, views, translated, token_model, groups)
+            say("checking the topics", verbose)
+            refits = Refits(texts, of_rows[order], views, translated, token_model)
+            bar = refits.take(sample).bar()
+            numbers = np.arange(shares.shape[1])
+            trials = refits.trials(vectorizer, numbers, shares[order])
         topics = cls(embedder, neighbours, lexicon, groups, sources, bar)
-        return Found(topics, shares, scores, used)
+        return Found(topics, shares, scores, used, trials)
+
+    def try_parts(
+        self, finder: Any, corpus: MultilingualCorpus, topics: np.ndarray
+    ) -> list[Trials]:
+        """Try the sub-topics into which these texts, those of one topic, were split."""
+        texts = Texts.of(corpus, finder.vectorizer_, self.lexicon)
+        texts = texts.take(_in_order(texts))
+        sample = _sample(texts)
+        bridges = as_bridges(finder.bridge, finder.n_jobs)
+        read = [
+            one.read(bridges, texts.take(sample), finder.n_jobs, finder.verbose)
+            for one in self.sources
+        ]
+        views = [(sample[rows], view) for rows, view in filter(None, read)]
+        groups, tokens = _groups_of(texts, self.groups), self.embedder.tokens
+        model = tokens.model if tokens and views else None
+        with threadpool_limits(1):
+            shares = self.neighbours.shares(self.embedder(texts), groups)
+            refits = Refits(texts, groups, views, self.embedder.taught, model)
+            return refits.trials(finder.vectorizer_, topics, shares)
 
     @property
     def unlinked_languages(self) -> list[str]:
@@ -117,7 +141,7 @@ class ShortTopics:
         texts = Texts.of(corpus, vectorizer, self.lexicon)
         vectors, groups = self.embedder.centred(texts), _groups_of(texts, self.groups)
         near = self.neighbours.nearness(vectors, groups)
-        return self.bar.is_missed(near, texts.languages, _lengths(texts))
+        return self.bar.is_missed(near, texts.languages, texts.lengths)
 
     def grown(
         self,
@@ -186,39 +210,7 @@ class Found(NamedTuple):
     shares: np.ndarray  # of the rows
     scores: dict[int, float]  # of the numbers of topics that were tried
     bridges: list[str]  # those that read the texts
-
-
-def _learn_bar(
-    texts: Texts,
-    views: list[View],
-    translated: list[str],
-    token_model: str | None,
-    groups: dict[str, int],
-) -> Bar | None:
-    """Learn again without some texts, and see how near those come to the rest."""
-    rows, near, owners = [], [], _groups_of(texts, groups)
-    for is_held in folds(len(texts.texts)):
-        kept = np.flatnonzero(~is_held)
-        rest = texts.take(kept)
-        if not len(rest.common_terms()[0]):
-            continue
-        own = [
-            (np.searchsorted(kept, some[is_kept]), view[np.flatnonzero(is_kept)])
-            for some, view in views
-            if (is_kept := ~is_held[some]).any()
-        ]
-        embedder = Embedder.learn(rest, own, translated, token_model)
-        rows.append(held := np.flatnonzero(is_held))
-        vectors = embedder.centred(texts.take(held))
-        near.append(nearness(vectors, owners[held], embedder(rest), owners[kept]))
-    if not rows:
-        return None
-    texts = texts.take(np.concatenate(rows))
-    return Bar.learn(np.concatenate(near), texts.languages, _lengths(texts))
-
-
-def _lengths(texts: Texts) -> np.ndarray:
-    return np.array([len(text) for text in texts.texts])
+    trials: list[Trials]
 
 
 def _group_languages(

@@ -10,6 +10,8 @@ from sklearn_mtm._topics.reliability._verdicts import Verdicts
 # the topic's largest share in any language.
 _MIN_PRESENCE = 0.1
 _LINES_UP = 0.2  # the alignment from which an unchecked topic counts as shared
+# Below this, topics of leftovers pass too, as the fit made their general words match.
+FIRMLY = 0.3
 
 
 def presence(counts: list[sparse.csr_array]) -> np.ndarray:

@@ -1,8 +1,8 @@
 """Test whether a topic's words meet in unseen texts more often than shuffled ones do.
 
 A word's score is how far it leaned to the topic in the texts that were fitted. The
-statistic sums the products of the scores over all pairs of different words in a held-out
-text. Its first three cumulants under shuffling have closed forms, so nothing is shuffled.
+statistic sums the scores' products over all pairs of different words in a held-out
+text. Its first three cumulants under shuffling have closed forms.
 """
 
 import numpy as np

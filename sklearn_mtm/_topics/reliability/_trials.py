@@ -17,7 +17,7 @@ from sklearn_mtm._topics.reliability._cooccurrence import excess
 N_FOLDS = 4
 # The sample has a tenth of the texts, within these limits, unless topics need more.
 _LEAST_ROWS, _MOST_ROWS, _ROWS_PER_TOPIC = 4000, 50_000, 40
-_SMALL = 0.05  # of a text's largest share; smaller ones are not kept
+_SMALL = 0.5  # of a text's largest share; only its main topics count
 _SWEEPS = 20  # after a start from clusters, more change nothing that is measured here
 
 # Given the places in the sample to fit on, and a seed, returns all the sample's shares.
@@ -30,13 +30,17 @@ class Trials(NamedTuple):
     topics: np.ndarray  # the model's sampled topic for each column, or -1
     has_language: np.ndarray  # (n_rows, n_languages)
     shares: sparse.csr_array  # (n_rows, n_columns)
-    refits: list[sparse.csr_array]  # the same, with each refit's own topics
-    matches: np.ndarray  # (n_refits, n_columns): the refit's most similar topic
-    cumulants: list[np.ndarray]  # by refit: (its n_topics, n_languages, 3)
+    refits: sparse.csr_array  # (n_rows, all the refits' topics), where it was held out
+    matches: np.ndarray  # (n_refits, n_columns): the most similar topic of each refit
+    cumulants: np.ndarray  # (all the refits' topics, n_languages, 3)
 
     @classmethod
     def run(
-        cls, parts: Sequence[sparse.csr_array], shares: np.ndarray, refit: Refit
+        cls,
+        parts: Sequence[sparse.csr_array],
+        topics: np.ndarray,
+        shares: np.ndarray,
+        refit: Refit,
     ) -> Self:
         """Try the topics on distinct texts, given as counts in each language.
 
@@ -45,51 +49,57 @@ class Trials(NamedTuple):
         has_language = np.column_stack([np.diff(one.indptr) > 0 for one in parts])
         folds = np.argsort(np.argsort(has_language.argmax(axis=1), kind="stable"))
         folds %= N_FOLDS
+        shares = _main(normalize(shares[:, topics], "l1"))
         refits, matches, cumulants = [], [], []
         for fold in range(N_FOLDS):
             seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
             with warnings.catch_warnings(action="ignore"):  # the real fit gave them
                 again = refit(seen, fold)
-            refits.append(_compact(again))
-            matches.append((_standard(shares).T @ _standard(again)).argmax(axis=1))
             by_language = [excess(x[seen], again[seen], x[unseen]) for x in parts]
             cumulants.append(np.stack(by_language, axis=1))
-        topics = np.arange(shares.shape[1])
+            again = _main(again)
+            likeness = _standard(shares[seen]).T @ _standard(again[seen])
+            matches.append(likeness.argmax(axis=1) + fold * again.shape[1])
+            again[seen] = 0
+            refits.append(sparse.csr_array(again))
         return cls(
-            topics, has_language, _compact(shares), refits, np.array(matches), cumulants
+            topics,
+            has_language,
+            sparse.csr_array(shares),
+            sparse.hstack(refits, format="csr"),
+            np.array(matches),
+            np.vstack(cumulants),
         )
 
     def measure(self, edits: Edits) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return sums for the topics as shown, which add up over several trials.
 
-        They are the sizes, (n_topics, n_languages); the covariance with the match and
-        the two variances, (n_refits, n_topics, 1 + n_languages, 3), for all languages
-        together first; and the cumulants, (n_topics, n_languages, 3).
+        They are the sizes, (n_topics, n_languages); the covariance with the matches and
+        the two variances, (n_topics, 1 + n_languages, 3), for all languages together
+        first; and the cumulants, (n_topics, n_languages, 3).
         """
         targets = np.where(self.topics < 0, -1, edits.targets[self.topics])
-        kept, n_topics = np.flatnonzero(targets >= 0), len(edits.names)
-
-        def join(columns: np.ndarray, n_columns: int) -> sparse.csr_array:
-            entries = np.ones(len(kept)), (columns[kept], targets[kept])
-            return sparse.csr_array(entries, (n_columns, n_topics)).sign()
-
+        shown = sparse.csr_array(np.equal.outer(targets, range(len(edits.names))) * 1.0)
+        columns = np.tile(np.arange(len(targets)), len(self.matches))
+        links = np.ones(len(columns)), (self.matches.ravel(), columns)
+        matched = sparse.csr_array(links, (len(self.cumulants), len(targets))) @ shown
+        matched = matched.sign()
+        own, other = self.shares @ shown, self.refits @ matched
         groups = np.column_stack([np.ones(len(self.has_language)), self.has_language])
         sizes = groups.sum(axis=0).clip(1)
-
-        def covariance(x: sparse.csr_array, y: sparse.csr_array) -> np.ndarray:
-            return (x * y).T @ groups - (x.T @ groups) * (y.T @ groups) / sizes
-
-        own = self.shares @ join(np.arange(len(targets)), len(targets))
-        moments, cumulants = [], np.zeros((n_topics, *self.cumulants[0].shape[1:]))
-        for refit, matches, tests in zip(*self[3:], strict=True):
-            other = refit @ (joined := join(matches, refit.shape[1]))
-            pairs = (own, other), (own, own), (other, other)
-            moments.append(np.stack([covariance(*pair) for pair in pairs], axis=-1))
-            cumulants += (joined.T @ tests.reshape(len(tests), -1)).reshape(
-                cumulants.shape
-            )
+        moments = [
+            (x * y).T @ groups - (x.T @ groups) * (y.T @ groups) / sizes
+            for x, y in [(own, other), (own, own), (other, other)]
+        ]
+        cumulants = matched.T @ self.cumulants.reshape(len(self.cumulants), -1)
         # A chance meeting of two words in two folds counts in each fold's test.
-        return own.T @ groups[:, 1:], np.array(moments), cumulants * [1, 2, 4]
+        cumulants = cumulants.reshape(len(edits.names), -1, 3) * [1, 2, 4]
+        return own.T @ groups[:, 1:], np.stack(moments, axis=-1), cumulants
+
+    def without(self, topics: np.ndarray) -> Self:
+        return self._replace(
+            topics=np.where(np.isin(self.topics, topics), -1, self.topics)
+        )
 
     def fits(self, n_topics: int, n_languages: int) -> bool:
         is_known = self.topics.max() < n_topics
@@ -140,13 +150,12 @@ def try_sampler(model: Any, counts: Any, topics: Any = None) -> list[Trials]:
         seed = (model._estimate.spec.seed + fold) % 2**32
         return shares_of(trial.set_params(random_state=seed).fit(sample[seen])._view())
 
-    shares = normalize(shares_of(view)[:, topics], "l1")
-    return [Trials.run(parts, shares, refit)._replace(topics=topics)]
+    return [Trials.run(parts, topics, shares_of(view), refit)]
 
 
-def _compact(shares: np.ndarray) -> sparse.csr_array:
+def _main(shares: np.ndarray) -> np.ndarray:
     is_large = shares > _SMALL * shares.max(axis=1, keepdims=True)
-    return sparse.csr_array(shares * is_large, dtype=np.float32)
+    return (shares * is_large).astype(np.float32)
 
 
 def _standard(shares: np.ndarray) -> np.ndarray:

@@ -33,7 +33,7 @@ class Verdicts(NamedTuple):
         measures = zip(*(one.measure(edits) for one in trials), strict=True)
         sizes, moments, cumulants = (np.sum(one, axis=0) for one in measures)
         both, own, other = np.moveaxis(moments, -1, 0)
-        stability = (both / np.sqrt((own * other).clip(1e-12))).mean(axis=0)
+        stability = both / np.sqrt((own * other).clip(1e-12))
         stability = np.floor(100 * stability.clip(0, 1) + 1e-3) / 100
         comes_back = stability >= _COMES_BACK
         # One language's part of one topic is often too small to test, so all count.

@@ -42,7 +42,10 @@ def describe_languages(analysis: Analysis) -> list[dict[str, Any]]:
 def verdict(analysis: Analysis) -> Verdict:
     verdicts = analysis.verdicts
     if not verdicts.are_checked:
-        kind, detail = "unknown", "Read their words and documents before you quote them."
+        kind, detail = (
+            "unknown",
+            "Read their words and documents before you quote them.",
+        )
     elif not verdicts.reliable.any():
         kind, detail = "bad", "Draw no conclusions from the lists below."
     elif verdicts.reliable.all():
