@@ -80,7 +80,8 @@ def test_old_subjects_and_shuffled_words_add_nothing(finder):
         words = random.permutation(" ".join(part.text).split())
         salad.loc[part.index, "text"] = list(map(" ".join, np.array_split(words, 40)))
     again = OLD.assign(text=OLD.text.str[40:])
-    for batch in (salad, again, again[again.label == "music"], again[:1]):
+    junk = {"text": ["xqz wvk", "hello"] * 4, "language": ["en"] * 8}
+    for batch in (salad, junk, again, again[again.label == "music"], again[:1]):
         assert copy.deepcopy(finder).partial_fit(batch).n_components_ == 5
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import linkage, to_tree
-from scipy.special import rel_entr
+from scipy.special import ndtr, rel_entr, stdtrit
 from sklearn.preprocessing import normalize
 
 from sklearn_mtm._short._neighbours import members, smooth
@@ -155,8 +155,9 @@ def _left_out(vectors: np.ndarray, sums: np.ndarray) -> np.ndarray:
 
 
 def _lower_bound(values: np.ndarray) -> float:
-    """Return the mean, less three standard errors."""
-    return float(values.mean() - 3 * values.std(ddof=1) / len(values) ** 0.5)
+    """Return the mean, less three standard errors, or as many as Student's t asks."""
+    error = values.std(ddof=1) / len(values) ** 0.5
+    return float(values.mean() - stdtrit(len(values) - 1, ndtr(3)) * error)
 
 
 def _cohesion(vectors: np.ndarray) -> float:

@@ -152,9 +152,9 @@ def _lengths(corpus: MultilingualCorpus) -> np.ndarray:
 
 
 def _in_order(corpus: MultilingualCorpus, words: sparse.csr_array) -> np.ndarray:
-    """Shuffle the rows that have a word, alike for any order of the table."""
+    """Shuffle the distinct rows that have a word, alike for any order of the table."""
     keys = np.fromiter(map(fingerprint, row_texts(corpus)), np.uint64)
-    order = np.argsort(keys, kind="stable")
+    order = np.unique(keys, return_index=True)[1]
     return order[np.diff(words.indptr)[order] > 0]
 
 
