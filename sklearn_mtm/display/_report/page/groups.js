@@ -34,7 +34,7 @@ function buildTrends(section) {
 const TESTED = { groups: "Differences", number: "Rises or falls", dates: "Changes over time" };
 
 function verdictNotice({ kind, found }) {
-  return make(found.length ? "p.notice.good" : "p.notice.unknown", kind
+  return make("p.card.findings", kind
     ? [`${TESTED[kind]} are more than chance in ${found.length || "none"} of the ${counted(report.topics.length, "topic")}. `,
       "The test allows for the number of topics, and does not show a cause."]
     : "These figures were not tested against chance. That takes from 2 to 200 groups, with enough documents in each.");
