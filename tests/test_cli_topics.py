@@ -2,11 +2,9 @@
 
 import csv
 import json
-import re
 import shlex
 from pathlib import Path
 
-import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -17,7 +15,6 @@ from test_report import Page, text_of
 
 import sklearn_mtm as mtm
 from sklearn_mtm._cli import main
-from sklearn_mtm._results import Analysis
 from sklearn_mtm._workflow import _folder
 from sklearn_mtm.datasets import load_sample, sample_path
 
@@ -87,17 +84,6 @@ def test_progress_and_a_summary_are_shown_but_not_saved(run):
     model = mtm.load("out/model.mtm")[-1]
     assert (model.verbose, model.n_jobs) == (mtm.CILDA().verbose, mtm.CILDA().n_jobs)
     assert run(TABLE, f"{DICTIONARIES} -t 6 -q") == ""
-
-
-def test_the_summary_marks_topics_that_hardly_line_up(run, fitted, monkeypatch):
-    monkeypatch.setattr(
-        Analysis, "alignment", np.c_[[0.1, 0.25, *[0.5] * 4]] * [1, 1, 1]
-    )
-    said, names = run(TABLE, f"--model '{fitted}'"), read("topics").topic_name
-    assert all(
-        f"{names[n]}{mark}\n" in said for n, mark in enumerate(["  *", "  ?", ""])
-    )
-    assert re.search(r"topics? (is|are) reliable\.", said)
 
 
 def test_the_flags_reach_the_model(run):

@@ -382,7 +382,7 @@ def test_aligned_documents_with_titles(report):
         model, texts, n_words=3, n_documents=2, title="Sample", title_column="title"
     )
     assert page.texts("title") == ["Sample"]
-    assert "was not measured" in page.prose
+    assert re.search(r"topics? (is|are) reliable\.", page.prose)
     for topic, shares in enumerate(model.transform(texts).T):
         for place, language in enumerate(texts):
             assert [one["title"] for one in page.documents(topic, place)] == [

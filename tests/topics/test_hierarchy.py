@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 import sklearn_mtm as mtm
 from sklearn_mtm import TopicTables, edit_topics
 from sklearn_mtm._cli import main
-from sklearn_mtm._results._hierarchy import agglomerate, earlier_columns
+from sklearn_mtm._results._hierarchy import agglomerate
 from sklearn_mtm._topics._assigned import assign_topics
 from sklearn_mtm.exceptions import AlignmentWarning
 
@@ -59,7 +59,7 @@ def table(model, name):
 
 
 def earlier(model):
-    return earlier_columns(TopicTables(model)._analysis)["earlier_topics"]
+    return list(TopicTables(model).topics()["earlier_topics"])
 
 
 @given(st.integers(1, 12), st.integers(1, 3), st.integers(0, 2**32))
