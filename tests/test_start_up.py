@@ -9,6 +9,7 @@ ON_USE = {
     "dateparser",
     "filelock",
     "huggingface_hub",
+    "statsmodels",
     "jinja2",
     "liblinear",
     "mwparserfromhell",

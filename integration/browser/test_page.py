@@ -163,13 +163,11 @@ def test_users_text_is_shown_as_it_is(open_report, awkward_text):
         assert awkward_text in shown(page, part).all_text_contents(), part
 
 
-def test_every_view_of_figures_says_that_topics_do_not_line_up(open_report):
-    page = open_report("unlinked", "#about")
-    for view in ("#map", "#trends", "#languages", "#overview", "#topic-0"):
-        follow(page.locator(f"[href='{view}']:visible").first)
-        notice = shown(page, ".notice")
-        expect(notice).to_contain_text("not line up")
-        expect(notice).to_be_in_viewport()
+def test_the_overview_warns_of_unlinked_languages(open_report):
+    page = open_report("unlinked", "#overview")
+    expect(shown(page, ".notes")).to_contain_text("do not compare these languages")
+    follow(page.locator("[href='#topic-0']:visible").first)
+    expect(shown(page, "p.notice").first).to_be_in_viewport()
 
 
 def test_trends_show_the_sample_by_month_and_by_label(open_report):

@@ -7,7 +7,6 @@ import numpy as np
 
 from sklearn_mtm._data._frames import with_gaps
 from sklearn_mtm._results._analysis import NO_TOPIC, Analysis
-from sklearn_mtm._results._groups import Groups
 from sklearn_mtm._topics.bridge._alignment import shared_topics
 
 Columns = dict[str, list[Any]]
@@ -71,21 +70,6 @@ def document_columns(analysis: Analysis, all_shares: bool) -> dict[str, Any]:
         return columns
     shares = np.where(analysis.is_known[:, np.newaxis], analysis.shares, np.nan)
     return columns | {f"topic_{topic}": one for topic, one in enumerate(shares.T)}
-
-
-def group_columns(analysis: Analysis, groups: Groups, name: str) -> Columns:
-    shares, sizes = analysis.shares_by(groups)
-    counts = np.zeros(shares.shape, dtype=int)
-    has_topic = analysis.main_topics != NO_TOPIC
-    np.add.at(counts, (groups.codes[has_topic], analysis.main_topics[has_topic]), 1)
-    n_topics = analysis.n_topics
-    columns = naming(analysis, list(range(n_topics)) * len(sizes)) | {
-        "share": with_gaps(shares.ravel()),
-        "documents": counts.ravel().tolist(),
-        "group_size": sizes.repeat(n_topics).tolist(),
-    }
-    values = [label for label in groups.labels for _ in range(n_topics)]
-    return {f"by_{name}" if name in columns else name: values} | columns
 
 
 def naming(analysis: Analysis, topics: Sequence[int]) -> Columns:

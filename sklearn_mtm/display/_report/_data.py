@@ -8,6 +8,7 @@ import numpy as np
 from sklearn_mtm._results import NO_TOPIC, Analysis
 from sklearn_mtm._results._hierarchy import hierarchy_columns
 from sklearn_mtm.display._report import _map
+from sklearn_mtm.display._report._findings import describe_language_findings
 from sklearn_mtm.display._report._groupings import Grouping, describe_grouping
 from sklearn_mtm.display._report._languages import (
     describe_languages,
@@ -65,6 +66,7 @@ def gather(
         "few": _FEW,
         "sampled": _SAMPLED,
         "languages": describe_languages(analysis),
+        "languageFindings": describe_language_findings(analysis),
         "topics": topics,
         "map": _map.lay_out(cosines, mapped),
         "branches": _branches(analysis),
