@@ -2,8 +2,15 @@
 
 import os
 from importlib import import_module
+from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from types import ModuleType
+
+if PathFinder.find_spec("cpu", __path__) is None:
+    raise ImportError(
+        f"The kernels are not compiled in {__path__[0]}. Leave the clone's folder "
+        "to use the installed package, or run `pip install -e .` in it."
+    )
 
 from sklearn_mtm._sampler import cpu
 
