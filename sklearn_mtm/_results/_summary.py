@@ -7,7 +7,7 @@ from sklearn_mtm._topics.reliability._verdicts import MEANINGS, RELIABLE
 
 
 def summarise(analysis: Analysis, n_shown: int) -> str:
-    n_texts = np.count_nonzero(analysis.lengths, axis=0)
+    n_texts = np.count_nonzero(analysis.lengths[analysis.is_known], axis=0)
     pairs = zip(analysis.languages, n_texts, strict=True)
     shown = ", ".join(f"{language} ({n:,})" for language, n in pairs if n)
     where = f" in {analysis.is_known.sum():,} texts: {shown}" if shown else ""

@@ -149,7 +149,12 @@ def _weighted(words: list[tuple[str, float]]) -> list[tuple[str, float]]:
 
 def _gaps(analysis: Analysis) -> list[str]:
     notes = unlinked_notes(analysis)
-    if n_unknown := int(np.count_nonzero(~analysis.is_known)):
+    if n_misfits := int(analysis.is_misfit.sum()):
+        notes.append(
+            f"The figures leave out {counted(n_misfits, 'document')} unlike any that "
+            "the topics were learned from."
+        )
+    if n_unknown := int(np.count_nonzero(~analysis.is_known)) - n_misfits:
         notes.append(
             f"The figures leave out {counted(n_unknown, 'document')} with no word that "
             "the analysis knows, such as an empty text or one in another language."
