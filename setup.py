@@ -3,6 +3,7 @@
 import os
 import sysconfig
 from glob import glob
+from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
@@ -15,17 +16,7 @@ SWEEPS = {
     "sweep_avx512": (["-mavx512f", "-mfma", "-mpopcnt"], ["/arch:AVX512"]),
     "sweep_vector128": (["-DVECTOR128"], ["/DVECTOR128"]),
 }
-MODULES = [
-    "clusters",
-    "concepts",
-    "conditionals",
-    "cpu",
-    "inference",
-    "lone_pivot",
-    "state",
-    "sweep_portable",
-    "tables",
-]
+MODULES = sorted({Path(one).stem for one in glob("_sampler/*.pyx")} - SWEEPS.keys())
 if sysconfig.get_platform().endswith(("x86_64", "amd64")):
     MODULES += SWEEPS
 elif sysconfig.get_platform().endswith(("aarch64", "arm64", "universal2")):
