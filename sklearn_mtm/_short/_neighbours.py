@@ -62,8 +62,7 @@ class Neighbours:
         best, scores = candidates[0], {}
         if len(candidates) > 1:
             scores = {n: silhouette(anchors, cut(n)) for n in candidates}
-            least = (most := max(scores.values())) - _TOLERANCE * abs(most)
-            best = min(n for n in scores if scores[n] >= least)
+            best = _fewest_near_best(scores)
         sizes = np.bincount(topics := cut(best), minlength=best)
         topics = np.argsort(np.argsort(-sizes, kind="stable"))[topics]
         centres = normalize(members(topics, best).T @ anchors)
@@ -143,6 +142,34 @@ class _Tree:
             if np.array_equal(topics, before):
                 break
         return topics
+
+
+def count_clusters(
+    vectors: np.ndarray, candidates: list[int]
+) -> tuple[int, dict[int, float]]:
+    """Return the number of clusters in vectors of words, and some silhouettes.
+
+    The silhouette finds clear-cut subjects, but on real long texts it rises with every
+    cut. So no more are tried than make the graph of neighbours most modular.
+    """
+    tree = _Tree(smooth(vectors, _SMOOTHING[0], 2))
+    cuts = {n: tree.cut(n) for n in candidates}
+    size = min(_VOTERS + 1, round(len(vectors) ** 0.5 / 2) + 2)
+    places = nearest(vectors, vectors, size)[1]  # each vector is among its own
+
+    def modularity(topics: np.ndarray) -> float:
+        inside = np.mean(topics[places] == topics[:, np.newaxis])
+        by_chance = np.sum((np.bincount(topics) / len(topics)) ** 2)
+        return float((inside * size - 1) / (size - 1) - by_chance)
+
+    most = max(cuts, key=lambda n: modularity(cuts[n]))
+    scores = {n: silhouette(vectors, cuts[n]) for n in candidates if n <= most}
+    return _fewest_near_best(scores), scores
+
+
+def _fewest_near_best(scores: dict[int, float]) -> int:
+    least = (most := max(scores.values())) - _TOLERANCE * abs(most)
+    return min(n for n in scores if scores[n] >= least)
 
 
 def smooth(vectors: np.ndarray, most: int, n_rounds: int) -> np.ndarray:

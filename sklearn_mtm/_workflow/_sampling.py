@@ -1,22 +1,23 @@
-"""Fit the sampler, with a number of topics chosen by readability on held-out texts."""
+"""Fit the sampler, with a number of topics that clusters of the texts suggest."""
 
 import warnings
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.model_selection import KFold
-from tqdm import tqdm
+from threadpoolctl import threadpool_limits
 
 from sklearn_mtm._data._corpus import MultilingualCorpus
+from sklearn_mtm._data._count_inputs import side_by_side
+from sklearn_mtm._lexicon import Lexicon
+from sklearn_mtm._short._neighbours import count_clusters
+from sklearn_mtm._topics.bridge._embedding import embed
+from sklearn_mtm._topics.bridge._links import link_words
+from sklearn_mtm._topics.reliability._trials import distinct_rows
 from sklearn_mtm._utils._progress import say
 from sklearn_mtm.exceptions import AlignmentWarning
-from sklearn_mtm.metrics import readability_scorer
 from sklearn_mtm.metrics._readability import topic_counts
 
-_PATIENCE = 2  # numbers past the best so far, after which the search ends
-# Each number is scored on texts that it was not fitted on, in up to four folds.
-_TRIAL_TEXTS, _N_FOLDS, _SCORED_TEXTS = 6000, 4, 500
+_SAMPLE_TEXTS, _DIRECTIONS = 4000, 50
 
 
 def fit_by_sampling(
@@ -25,41 +26,34 @@ def fit_by_sampling(
     """Fit a model, and return the score of each number of topics that was tried."""
     scores: dict[int, float] = {}
     if n_topics is None:
-        model.n_components, scores = _choose_topic_count(model, counts)
+        say("choosing the number of topics", model.verbose)
+        model.n_components, scores = choose_topic_count(counts, model.lexicon)
     say(f"fitting {model.n_components} topics", model.verbose)
     with warnings.catch_warnings(action="ignore", category=AlignmentWarning):
         model.fit(counts)
     return scores
 
 
-def _choose_topic_count(
-    model: Any, counts: MultilingualCorpus
+def choose_topic_count(
+    counts: MultilingualCorpus, lexicon: Lexicon | None
 ) -> tuple[int, dict[int, float]]:
-    """Return the best number for a model, and the score of each that was tried."""
-    rows = np.flatnonzero(sum(part.sum(axis=1) for _, part in counts.items()))
-    if len(grid := topic_counts(len(rows))) < 2:
-        return grid[0], {}
-    rows = np.random.default_rng(model.random_state).permutation(rows)[:_TRIAL_TEXTS]
-    folds = list(KFold(_N_FOLDS).split(rows))
-    folds = folds[: int(np.ceil(_SCORED_TEXTS / len(folds[0][1])))]
-    scores: dict[int, float] = {}
-    is_quiet = not model.verbose
-    with tqdm(None, "choosing how many", unit=" tries", disable=is_quiet) as bar:
-        for n_topics in grid:
-            trial = clone(model).set_params(n_components=n_topics, verbose=0)
-            with warnings.catch_warnings(action="ignore"):  # the last fit gives them
-                by_fold = [
-                    readability_scorer(
-                        trial.fit(counts[rows[seen]]), counts[rows[rest]]
-                    )
-                    for seen, rest in folds
-                ]
-            scores[n_topics] = float(np.mean(by_fold))
-            best = max(scores, key=scores.__getitem__)
-            bar.update()
-            if len(scores) - grid.index(best) > _PATIENCE:
-                break
-    tried = ", ".join(f"{n}: {score:.4f}" for n, score in scores.items())
-    note = f" ({best} is the most that was tried)" * (best == grid[-1])
-    say(f"readability by number of topics: {tried}{note}", model.verbose)
-    return best, scores
+    """Cluster a sample of the texts in one space. Neither order nor seed matters."""
+    parts = [part for _, part in counts.items()]
+    sizes = tuple(part.shape[1] for part in parts)
+    rows = distinct_rows(side_by_side(dict(enumerate(parts)), sizes))[:_SAMPLE_TEXTS]
+    if len(candidates := topic_counts(len(rows), True)) < 2:
+        return candidates[0], {}
+    parts = [part[rows] for part in parts]
+    hub = int(np.argmax([np.count_nonzero(np.diff(part.indptr)) for part in parts]))
+    lexicon = lexicon or Lexicon._from_entries([], counts.languages[hub])
+    links = link_words(lexicon, counts.feature_names)
+    used = [number for number, part in enumerate(parts) if part.nnz]
+    with threadpool_limits(1):  # so that the result does not depend on the cores
+        vectors = embed(
+            [parts[number] for number in used],
+            [links[number] for number in used],
+            used.index(hub),
+            _DIRECTIONS,
+            np.random.default_rng(0),
+        )
+        return count_clusters(vectors.astype(np.float32), candidates)

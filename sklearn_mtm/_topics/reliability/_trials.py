@@ -114,6 +114,13 @@ def unpack(stored: list[dict[str, Any]]) -> list[Trials]:
     return [Trials(**one) for one in stored]
 
 
+def distinct_rows(documents: sparse.csr_array) -> np.ndarray:
+    """Shuffle the rows that have a token, alike for any order, and drop repeats."""
+    keys = documents @ np.random.default_rng(0).integers(2**40, size=documents.shape[1])
+    rows = np.unique(keys % 2**40, return_index=True)[1]
+    return rows[keys[rows] > 0]
+
+
 def sample_size(n_rows: int, n_topics: int) -> int:
     wanted = np.clip(n_rows // 10, _LEAST_ROWS, _MOST_ROWS)
     return min(n_rows, max(int(wanted), _ROWS_PER_TOPIC * n_topics))
@@ -124,10 +131,7 @@ def try_sampler(model: Any, counts: Any, topics: Any = None) -> list[Trials]:
     view = model._view().unedited
     topics = np.arange(view.n_topics) if topics is None else topics
     documents = view.check_documents(counts)
-    # Rows that are alike get one key, and the keys' order is a random one.
-    keys = documents @ np.random.default_rng(0).integers(2**40, size=documents.shape[1])
-    rows = np.unique(keys % 2**40, return_index=True)[1]
-    rows = rows[keys[rows] > 0]
+    rows = distinct_rows(documents)
     if len(rows) < N_FOLDS:
         return []
     documents = documents[rows[: sample_size(len(rows), len(topics))]]
