@@ -1,5 +1,6 @@
 """``TopicFinder``: one answer for every row, by the command and in Python alike."""
 
+import copy
 import csv
 import json
 import pickle
@@ -297,3 +298,10 @@ def test_a_corpus_that_is_written_reads_back(tmp_path):
         write(corpus[1:])
     back = read_corpus(tmp_path / "corpus")
     assert (dict(back), back.titles) == (dict(corpus), corpus.titles)
+
+
+@pytest.mark.parametrize("table", [TABLE, pd.concat([TABLE, TABLE[:9]])])
+def test_the_fits_own_table_gives_what_reading_it_again_does(table):
+    table = table.assign(text=[table.text.iloc[0] * 40, *table.text[1:]])
+    finder = mtm.TopicFinder(6, bridge=LEXICON, random_state=0).fit(table)
+    assert_array_equal(finder.transform(table), copy.deepcopy(finder).transform(table))

@@ -26,6 +26,7 @@ from sklearn_mtm._utils._progress import say
 from sklearn_mtm._utils._wrappers import pipeline_steps
 from sklearn_mtm._workflow import _rows, _updating
 from sklearn_mtm._workflow._long_texts import Exemplars
+from sklearn_mtm._workflow._memory import LastTable
 from sklearn_mtm._workflow._repetition import for_training
 from sklearn_mtm._workflow._sampling import fit_by_sampling
 from sklearn_mtm._workflow._short_texts import ShortTopics, are_short
@@ -91,7 +92,7 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
     bridges_ : list of str
         The bridges that were used, such as "dictionaries".
     topic_count_scores_ : dict of int to float
-        The readability or the silhouette of each number of topics that was tried.
+        The silhouette of each number of topics that was tried.
 
     Examples
     --------
@@ -117,8 +118,7 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
     )
     __slots__ = ("_last",)  # a slot is no part of vars(self), so it is never stored
 
-    # The fit's table, which is usually the next to be transformed, as it was read.
-    _last: tuple[bytes, _rows.Rows]
+    _last: LastTable | None
     _reader: _rows.Reader | None = None  # None after aligned documents, or a pipeline
     _short: ShortTopics | None = None
     _exemplars: Exemplars | None = None  # after "sampler"
@@ -272,8 +272,7 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         self.bridges_, self.topic_count_scores_ = used, scores
         self._reader, self._seen, self._short = reader, seen, short
         self._exemplars = exemplars
-        if reader is not None:
-            self._last = rows.digest(), read
+        self._last = reader and LastTable.of(rows, read, corpus, counts)
         self._warn_of_unlinked()
         return self
 
@@ -306,6 +305,7 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
             say("the model has seen all these texts", self.verbose)
             return self
         say("updating the topics", self.verbose)
+        self._last = None
         _updating.update(self, corpus)
         self._seen = seen
         return self
@@ -322,10 +322,11 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         shares : ndarray of shape (n_rows, n_components)
             A row that cannot be read gets the prior: see :meth:`describe_rows`.
         """
-        corpus = self._corpus(X)
+        check_is_fitted(self)
         if self._short is None:
-            return self.model_.transform(self.vectorizer_.transform(corpus))
-        shares = self._short.shares(corpus, self.vectorizer_)
+            counts = self._read(X)[1]
+            return self.model_.transform(counts)
+        shares = self._short.shares(self._corpus(X), self.vectorizer_)
         shares[~shares.any(axis=1)] = 1 / shares.shape[1]
         return self._view().edits.apply(shares)
 
@@ -452,25 +453,32 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
 
     def _read(self, X: Any) -> tuple[MultilingualCorpus, MultilingualCorpus]:
         """Return X's texts by language, and their counts."""
-        corpus = self._corpus(X)
-        return corpus, self.vectorizer_.transform(corpus)
+        corpus, last = self._recall(X)
+        if last is None:
+            return corpus, self.vectorizer_.transform(corpus)
+        return corpus, last.all_counts(corpus, self.vectorizer_)
 
     def _misfits(self, corpus: MultilingualCorpus, counts: Any = None) -> np.ndarray:
         return _updating.misfits(self, corpus, counts)
 
     def _corpus(self, X: Any) -> MultilingualCorpus:
+        return self._recall(X)[0]
+
+    def _recall(self, X: Any) -> tuple[MultilingualCorpus, LastTable | None]:
+        """Return X's texts by language, and what the fit kept if X is its table."""
         kept, rows = self.languages_, self._rows(X)
         if not isinstance(rows, _rows.Rows):
-            return rows
-        digest, read = getattr(self, "_last", (None, rows))
+            return rows, None
+        last = getattr(self, "_last", None)
+        if last and last.digest == rows.digest():  # and fit has given any warning
+            rows = rows._replace(texts=last.read.texts, cells=last.read.cells)
+            return rows.as_corpus(kept), last
         if self._reader is None:
             read = rows._replace(cells=RowLanguages(*rows[:2]).among(kept))
-        elif digest == rows.digest():  # and fit has given any warning
-            return rows._replace(texts=read.texts, cells=read.cells).as_corpus(kept)
         else:
             read = self._reader.read(rows)
         _rows.warn_of_skipped(read, kept)
-        return read.as_corpus(kept)
+        return read.as_corpus(kept), None
 
     def _make_model(self, lexicon: Lexicon | None) -> Any:
         seed = self.random_state

@@ -21,6 +21,7 @@ _WIDE = "\u3040-\u30ff\u3400-\u9fff"  # scripts whose every character is a token
 _TOKEN = re.compile(rf"[{_WIDE}]|\w[^\s{_WIDE}]*+")
 _SHINGLE = 4  # tokens
 _SAMPLE_TEXTS, _SAMPLE_TOKENS = 2000, 200  # the first and the last tokens are read
+_POOL_TEXTS = 8000  # among which the distinct ones are found
 # A run of shingles is boilerplate if it is long and in one share of the distinct texts,
 # or if it ends a larger share of them.
 _LEAST_TEXTS, _LONG_SHARE, _LONG_BYTES, _ENDING_SHARE = 5, 0.01, 50, 0.05
@@ -40,6 +41,9 @@ class Boilerplate(NamedTuple):
 
     @classmethod
     def learn(cls, texts: list[str]) -> Self:
+        if len(texts) > _POOL_TEXTS:  # copies of a text stay together
+            pool = set(sorted(set(texts), key=fingerprint)[:_POOL_TEXTS])
+            texts = [text for text in texts if text in pool]
         keys = list(map(text_key, texts))
         copies, distinct = Counter(keys), dict(zip(keys, texts, strict=True))
         distinct.pop("", None)

@@ -24,9 +24,9 @@ from sklearn_mtm._workflow._repetition import fingerprint
 from sklearn_mtm._workflow._sources import Source
 from sklearn_mtm.metrics._readability import topic_counts
 
-# Texts are short if their median is under so many characters, where an encoder reads
-# them, or else has under so many of the vocabulary's words.
-_ENCODED_CHARACTERS, _FEW_WORDS = 1000, 8
+# Texts are short if their median has under so many of the vocabulary's words. Where an
+# encoder reads them, it may have more, within a number of characters.
+_FEW_WORDS, _ENCODED_WORDS, _ENCODED_CHARACTERS = 8, 100, 1000
 # The encoders read the start of some texts, until either limit is reached.
 _SAMPLE_TEXTS, _SAMPLE_BYTES, _SAMPLE_TEXT_BYTES = 3500, 450_000, 300
 
@@ -37,11 +37,12 @@ def are_short(
     """Tell whether the texts are better served by their vectors than by the sampler."""
     if corpus._languages is None:
         return False
-    sizes = [len(text) for _, part in corpus.items() for text in part if text]
-    if any(bridge.reads_texts(corpus.languages) for bridge in bridges):
-        return bool(np.median(sizes) < _ENCODED_CHARACTERS)
     lengths = np.sum([part.sum(axis=1) for _, part in counts.items()], axis=0)
-    return bool(np.median(lengths[lengths > 0]) < _FEW_WORDS)
+    n_words = np.median(lengths[lengths > 0])
+    if not any(bridge.reads_texts(corpus.languages) for bridge in bridges):
+        return bool(n_words < _FEW_WORDS)
+    sizes = [len(text) for _, part in corpus.items() for text in part if text]
+    return bool(n_words < _ENCODED_WORDS and np.median(sizes) < _ENCODED_CHARACTERS)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,10 @@ def misfits(finder: Any, corpus: MultilingualCorpus, counts: Any) -> np.ndarray:
     found = np.zeros(len(corpus), bool)
     if finder._short is None and finder._exemplars is None:
         return found
-    prints = np.fromiter(map(fingerprint, map(text_key, row_texts(corpus))), np.uint64)
+    texts, last = row_texts(corpus), getattr(finder, "_last", None)
+    if last and texts == last.read.texts:
+        return found
+    prints = np.fromiter(map(fingerprint, map(text_key, texts)), np.uint64)
     if not len(rows := np.flatnonzero(~np.isin(prints, finder._seen))):
         return found
     if finder._short is not None:
