@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 from sklearn_mtm._data._corpus import MultilingualCorpus
-from sklearn_mtm._text import MultilingualVectorizer, _counting
+from sklearn_mtm._text import MultilingualVectorizer, _workers
 from sklearn_mtm.datasets import load_sample
 
 TEXTS = {
@@ -123,7 +123,7 @@ def test_metadata_follows_the_counts():
 
 
 def test_n_jobs_changes_nothing(monkeypatch):
-    monkeypatch.setattr(_counting, "_SMALLEST_BATCH", 100)
+    monkeypatch.setattr(_workers, "_SMALLEST_BATCH", 100)
     texts = load_sample()
     options = {"min_df": 2, "tokenizer": {"es": lambda text: text.split()}}
     serial = MultilingualVectorizer(**options)

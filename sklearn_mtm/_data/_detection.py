@@ -8,6 +8,7 @@ from itertools import compress
 
 import langcodes
 import numpy as np
+from tqdm import tqdm
 
 from sklearn_mtm._data._detectors import (
     STANDARD,
@@ -19,6 +20,8 @@ from sklearn_mtm._data._detectors import (
     probabilities,
 )
 from sklearn_mtm._data._languages import UNNAMED
+from sklearn_mtm._utils._batches import batches
+from sklearn_mtm._utils._threads import Threads
 from sklearn_mtm.exceptions import LanguageWarning
 
 _GUESS = 0.2  # the probability below which the likeliest of all languages is no choice
@@ -31,6 +34,7 @@ _UNLIKELY, _SENTENCE_BYTES = 0.005, 30
 # starts with a few rows of no gain, so that strays do not make one.
 _LEAST_GAIN, _MOST_GAIN, _MOST_BALLAST, _ROWS_PER_BALLAST = 1.5, 8, 10, 100
 _TABLE_ROWS = 20_000
+_BATCH_TEXTS = 2000
 
 _SAMPLE_TEXTS, _SAMPLE_WORDS = 100, 500
 # People often write these scripts' languages in Latin letters, which is not detected.
@@ -55,22 +59,20 @@ _CONFUSED = [
 class Evidence:
     """What the detectors make of some texts, to be weighed in several ways."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    def __init__(
+        self, texts: Sequence[str], n_jobs: int | None = None, verbose: int = 0
+    ) -> None:
         places: dict[str, int] = {}
         rows = [places.setdefault(excerpt(text), len(places)) for text in texts]
-        self._rows, self._excerpts = np.array(rows, np.intp), list(places)
+        self._rows, excerpts = np.array(rows, np.intp), list(places)
+        self._sizes = np.array([len(text.encode()) for text in excerpts])
+        self._table = _read(excerpts, n_jobs, verbose)
 
     @cached_property
-    def _table(self) -> np.ndarray:
-        """The probabilities, of shape (n_distinct_texts, n_languages)."""
-        shape = (np.float32, len(all_codes()))
-        return np.fromiter(map(probabilities, self._excerpts), shape)
-
     def likeliest(self) -> list[str]:
-        """Return each text's likeliest language by itself, or "und"."""
+        """Each text's likeliest language by itself, or "und"."""
         codes = [code for code in all_codes() if code not in STANDARD]
-        table = self._of(codes)
-        return self._choose(codes, table, table.max(axis=1) >= _GUESS)
+        return self._choose(codes, codes, _GUESS)
 
     def among(self, languages: Collection[str], is_promise: bool) -> list[str]:
         """Return the likeliest of some languages for each text, or "und" if none fits.
@@ -80,13 +82,12 @@ class Evidence:
         """
         if not (names := _names_by_code(list(languages))):
             return [UNNAMED] * len(self._rows)
-        table = self._of(list(names))
-        sizes = np.array([len(text.encode()) for text in self._excerpts])
-        least = np.where(is_promise | (sizes < _SENTENCE_BYTES), _RULED_OUT, _UNLIKELY)
-        fits = table.max(axis=1) >= least
+        is_lenient = is_promise | (self._sizes < _SENTENCE_BYTES)
+        least = np.where(is_lenient, _RULED_OUT, _UNLIKELY)
+        weights = None
         if isinstance(languages, Mapping):
-            table *= [languages[name] for name in names.values()]
-        return self._choose(list(names.values()), table, fits)
+            weights = [languages[name] for name in names.values()]
+        return self._choose(list(names), list(names.values()), least, weights)
 
     def table_languages(self, certain: Iterable[str] = ()) -> list[str]:
         """Return the few languages that explain the texts, beside some certain ones.
@@ -96,7 +97,8 @@ class Evidence:
         """
         fixed = set(map(detector_code, certain)) & all_codes().keys()
         codes = np.array([k for k in all_codes() if k not in STANDARD or k in fixed])
-        table = self._of(codes.tolist())[:: 1 + len(self._excerpts) // _TABLE_ROWS]
+        step = 1 + len(self._table) // _TABLE_ROWS
+        table = self._of(codes.tolist(), slice(None, None, step))
         scores = np.log(table[table.any(axis=1)] + 1e-12)
         is_fixed = np.isin(codes, [*fixed, UNNAMED])
         kept = np.union1d(scores.argmax(axis=1), np.flatnonzero(is_fixed))
@@ -114,20 +116,49 @@ class Evidence:
             kept = np.delete(kept, gains.argmin())
         return codes[kept[~is_fixed[kept]]].tolist()
 
-    def _of(self, codes: list[str]) -> np.ndarray:
+    def _of(self, codes: list[str], rows: slice) -> np.ndarray:
         """Return some languages' probabilities, with those of their varieties."""
         columns = all_codes()
-        table = self._table[:, [columns[code] for code in codes]]
+        table = self._table[rows, [columns[code] for code in codes]]
         for variety, standard in STANDARD.items():
             if standard in codes and variety not in codes:
-                table[:, codes.index(standard)] += self._table[:, columns[variety]]
+                table[:, codes.index(standard)] += self._table[rows, columns[variety]]
         return table
 
     def _choose(
-        self, names: list[str], table: np.ndarray, fits: np.ndarray
+        self,
+        codes: list[str],
+        names: list[str],
+        least: float | np.ndarray,
+        weights: list[float] | None = None,
     ) -> list[str]:
-        choices = np.where(fits, table.argmax(axis=1), len(names))
+        """Name each text's likeliest code, if any has the least probability."""
+        highest = np.empty(len(self._table), np.float32)
+        best = np.empty(len(self._table), np.intp)
+        for rows in batches(len(self._table), _BATCH_TEXTS):
+            table = self._of(codes, rows)
+            highest[rows] = table.max(axis=1)
+            if weights is not None:
+                table *= weights
+            best[rows] = table.argmax(axis=1)
+        choices = np.where(highest >= least, best, len(names))
         return np.array([*names, UNNAMED], object)[choices[self._rows]].tolist()
+
+
+def _read(excerpts: list[str], n_jobs: int | None, verbose: int) -> np.ndarray:
+    """Return the probabilities, of shape (n_excerpts, n_languages)."""
+    table = np.empty((len(excerpts), len(all_codes())), np.float32)
+    is_quiet = not verbose or len(excerpts) <= _BATCH_TEXTS
+
+    def read(rows: slice) -> None:
+        table[rows] = probabilities(excerpts[rows])
+        with bar.get_lock():
+            bar.update(rows.stop - rows.start)
+
+    bar = tqdm(None, "detecting languages", len(table), unit=" texts", disable=is_quiet)
+    with bar, Threads(n_jobs) as threads:
+        threads.run(read, batches(len(table), _BATCH_TEXTS))
+    return table
 
 
 def detect(
@@ -140,7 +171,7 @@ def detect(
     """
     evidence = Evidence(texts)
     if candidates is None:
-        return evidence.likeliest()
+        return evidence.likeliest
     return evidence.among(candidates, is_promise=True)
 
 
@@ -196,6 +227,13 @@ def language_of_words(words: Sequence[str]) -> str | None:
     text = " ".join(filter(str.isprintable, words[:: len(words) // _SAMPLE_WORDS + 1]))
     found = cld2(text, least_percent=80) if len(words) >= 10 else UNNAMED
     return None if found == UNNAMED else found
+
+
+def are_detectable(candidates: Sequence[str]) -> bool:
+    """Tell whether each of some languages can be detected, and told from the rest."""
+    codes = {detector_code(name) for name in candidates if isinstance(name, str)}
+    known = {code for code in codes if code in all_codes() and code != UNNAMED}
+    return len(known) == len(candidates)
 
 
 def _names_by_code(candidates: Iterable[str]) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""What two language detectors say of a text. Only this module imports them.
+"""What two language detectors say of a text.
 
 py3langid scores all of its languages, so that other evidence can be weighed against
 it, and it copes with a few words. CLD2 needs a sentence, but loads at once and knows
@@ -6,19 +6,23 @@ more small languages.
 """
 
 import re
+from collections.abc import Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from sklearn_mtm._data._cleaning import clean_text
 from sklearn_mtm._data._languages import UNNAMED, language_code
+from sklearn_mtm._data._naive_bayes import NaiveBayes
 from sklearn_mtm._data._repeats import without_mentions
+from sklearn_mtm._sampler.characters import is_mostly_upper
 
 _CHARACTERS = 1000  # how much of a text is read,
 _RAW_CHARACTERS = 20_000  # and how much markup may come before the end of that
 _SENTENCE_BYTES = 60
 _AGREEMENT = 5  # how many times likelier CLD2's word makes a language
+_SURE = 0.9  # the probability from which CLD2 is only asked to confirm a language,
+_GLANCE = 40  # in runs of so many characters
 _HASHTAG = re.compile(r"(?<![\w&])#[^\s<>#\"']+")
 
 # The detectors' own codes. Varieties that are written much like a standard language
@@ -34,33 +38,46 @@ def excerpt(text: str) -> str:
     Hashtags are often in another language than their text, so they count only alone.
     """
     text = without_mentions(text.lstrip()[:_RAW_CHARACTERS])
-    cleaned = clean_text(_HASHTAG.sub(" ", text))
+    cleaned = clean_text(_HASHTAG.sub(" ", text) if "#" in text else text)
     if "#" in text and not any(map(str.isalpha, cleaned)):
         cleaned = clean_text(text)
-    text = " ".join(cleaned.split())[:_CHARACTERS]
-    if sum(map(str.isupper, text[:100])) > sum(map(str.islower, text[:100])):
+    is_tidy = cleaned.isprintable() and "  " not in cleaned
+    text = (cleaned.strip() if is_tidy else " ".join(cleaned.split()))[:_CHARACTERS]
+    if is_mostly_upper(text[:100]):
         text = text.lower()
-    if text.isprintable():
+    if is_tidy or text.isprintable():
         return text
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
-def probabilities(text: str) -> np.ndarray:
-    """Return an excerpt's probability for each of `all_codes`, or else zeros."""
-    model, columns = _py3langid()
-    found = np.zeros(len(all_codes()), np.float32)
-    if not any(map(str.isalpha, text)):
-        return found
-    labels, values = zip(*model.rank(text), strict=True)
-    if values[2] != values[-1] or not values[-1]:  # a tie: it knows nothing of the text
-        np.add.at(found, list(map(columns.__getitem__, labels)), values)
-    if (second := cld2(text)) != UNNAMED:
-        column = all_codes()[second]
-        if column in columns.values():
-            found[column] *= _AGREEMENT
-        else:
-            found[column] = 20 if len(text.encode()) >= _SENTENCE_BYTES else 0.5
-    return found / max(found.sum(), 1e-30)
+def probabilities(texts: Sequence[str]) -> np.ndarray:
+    """Return each excerpt's probability for each of `all_codes`, or else zeros."""
+    model, columns = _model(), all_codes()
+    known = [columns[detector_code(label)] for label in model.labels]
+    texts = [text if any(map(str.isalpha, text)) else "" for text in texts]
+    found = np.zeros((len(texts), len(columns)), np.float32)
+    for column, values in zip(known, model.probabilities(texts).T, strict=True):
+        found[:, column] += values
+
+    codes = np.array([*columns, UNNAMED], object)
+    firsts = codes[np.where(found.max(axis=1) >= _SURE, found.argmax(axis=1), -1)]
+    opinions = map(_second_opinion, texts, firsts)
+    seconds = np.array([columns[code] for code in opinions], np.intp)
+    is_known, is_sure = np.isin(seconds, known), seconds != columns[UNNAMED]
+    found[is_sure & is_known, seconds[is_sure & is_known]] *= _AGREEMENT
+    for row in np.flatnonzero(is_sure & ~is_known):
+        is_sentence = len(texts[row].encode()) >= _SENTENCE_BYTES
+        found[row, seconds[row]] = 20 if is_sentence else 0.5
+    return found / np.maximum(found.sum(axis=1, keepdims=True), 1e-30)
+
+
+def _second_opinion(text: str, first: str) -> str:
+    """Return CLD2's language, from three glances if it finds just the first in them."""
+    if first != UNNAMED and len(text) > 5 * _GLANCE:
+        middle = text[(len(text) - _GLANCE) // 2 :][:_GLANCE]
+        if cld2(f"{text[:_GLANCE]} {middle} {text[-_GLANCE:]}", 90) == first:
+            return first
+    return cld2(text)
 
 
 def cld2(text: str, least_percent: int = 0) -> str:
@@ -96,13 +113,5 @@ def cld2_codes() -> frozenset[str]:
 
 
 @cache
-def _model() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
-
-
-@cache
-def _py3langid() -> tuple[Any, dict[str, int]]:
-    """Return the model, and the column for each of its labels."""
-    return _model(), {one: all_codes()[detector_code(one)] for one in _model().labels}
+def _model() -> NaiveBayes:
+    return NaiveBayes()

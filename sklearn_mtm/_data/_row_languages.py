@@ -33,8 +33,16 @@ class RowLanguages:
     another one, or "und". The texts are read once, however often they are asked about.
     """
 
-    def __init__(self, texts: Sequence[str], cells: Sequence[str]) -> None:
+    def __init__(
+        self,
+        texts: Sequence[str],
+        cells: Sequence[str],
+        *,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
         self._texts, self._cells = texts, cells
+        self._n_jobs, self._verbose = n_jobs, verbose
         self._evidence: tuple[list[int], Evidence] | None = None
 
     def among(self, served: Collection[str], is_promise: bool = False) -> list[str]:
@@ -52,7 +60,7 @@ class RowLanguages:
 
     def one_by_one(self, served: Sequence[str] = ()) -> list[str]:
         """Welcome any language. A row does not depend on the others."""
-        return self._resolve(served, lambda evidence, *_: evidence.likeliest())
+        return self._resolve(served, lambda evidence, *_: evidence.likeliest)
 
     def as_a_table(self, served: Sequence[str] = ()) -> list[str]:
         """Welcome any language, but expect a table to have only a few."""
@@ -60,7 +68,7 @@ class RowLanguages:
         def detect(evidence: Evidence, gaps: list[int], given: list[str]) -> list[str]:
             known = {detector_code(one) for one in given} & all_codes().keys()
             if not (codes := [*sorted(known), *evidence.table_languages(known)]):
-                return evidence.likeliest()
+                return evidence.likeliest
             return self._name_the_rest(evidence, gaps, evidence.among(codes, False))
 
         return self._resolve(served, detect)
@@ -75,7 +83,8 @@ class RowLanguages:
         if not gaps:
             return found
         if self._evidence is None or self._evidence[0] != gaps:
-            self._evidence = gaps, Evidence([self._texts[row] for row in gaps])
+            texts = [self._texts[row] for row in gaps]
+            self._evidence = gaps, Evidence(texts, self._n_jobs, self._verbose)
         named = sorted(set(given.values()))
         detected = detect(self._evidence[1], gaps, named)
         names = language_names(detected, [*served, *named])
@@ -86,7 +95,7 @@ class RowLanguages:
     def _name_the_rest(
         self, evidence: Evidence, gaps: list[int], found: list[str]
     ) -> list[str]:
-        rows = zip(gaps, found, evidence.likeliest(), strict=True)
+        rows = zip(gaps, found, evidence.likeliest, strict=True)
         return [
             other if one == UNNAMED and len(self._texts[row]) >= _SENTENCE else one
             for row, one, other in rows

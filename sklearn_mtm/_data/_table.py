@@ -5,10 +5,11 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 
-from sklearn_mtm._data._detection import warn_of_unplaced
+from sklearn_mtm._data._detection import are_detectable, warn_of_unplaced
 from sklearn_mtm._data._frames import columns_of
 from sklearn_mtm._data._languages import UNNAMED
 from sklearn_mtm._data._parts import as_list, is_missing
+from sklearn_mtm._data._recent import RECENT, key_of
 from sklearn_mtm._data._row_languages import RowLanguages
 from sklearn_mtm.tables._names import find_name
 
@@ -43,11 +44,18 @@ def place_texts(
     """Return a part per language, blank in others' rows, and each row's language."""
     texts, cells = check_cells(texts, languages)
     names = [served] if isinstance(served, str) else list(served or ())
-    rows = RowLanguages(texts, cells)
-    if serves_any:
-        found = rows.one_by_one(names)
-    else:
-        found = rows.as_a_table() if served is None else rows.among(names, is_promise)
+
+    def resolve() -> list[str]:
+        rows = RowLanguages(texts, cells)
+        if serves_any:
+            return rows.one_by_one(names)
+        return rows.as_a_table() if served is None else rows.among(names, is_promise)
+
+    key = None
+    if "" in cells and are_detectable(names):  # a warning is given every time
+        settings = names, served is None, serves_any, is_promise
+        key = key_of([texts, cells], "languages", settings)
+    found = RECENT.get(key, resolve)
     if warn:
         pairs = enumerate(zip(texts, cells, found, strict=True))
         lost = [i for i, (x, k, to) in pairs if to == UNNAMED != k and x.strip()]

@@ -64,6 +64,9 @@ def learn(
     Words below min_df are tallied only on request: they can far outnumber the rest.
     """
     keyed, n_present = by_key(batches, analyzer), _count_present(part)
+    if options.vocabulary is None and not tallies_rare:
+        fewest, _ = options.frequency_limits(n_present)
+        batches, keyed = _without_rarest(batches, keyed, fewest)
     seen = _vocabulary.commonest_spellings(batches, [keys for _, keys in keyed])
     if options.vocabulary is not None:
         fixed = _vocabulary.fixed_spellings(options.vocabulary, analyzer)
@@ -116,6 +119,32 @@ def learn_more(
     return new, _bounded(Tally(n_documents, left_out, salt))
 
 
+def _without_rarest(
+    batches: list[Batch], keyed: list[Batch], fewest: float
+) -> tuple[list[Batch], list[Batch]]:
+    """Drop words whose keys cannot be in so many documents, unless that is all words.
+
+    Most words are, and this is quicker than sorting them. Keys that share a hash are
+    added up, which can only keep more.
+    """
+    if fewest <= 1:
+        return batches, keyed
+    size = 4 * sum(len(keys) for _, keys in keyed) + 1
+    slots = [np.fromiter(map(hash, keys), np.int64) % size for _, keys in keyed]
+    totals = np.zeros(size, np.int64)
+    for own, (counts, _) in zip(slots, keyed, strict=True):
+        np.add.at(totals, own, np.bincount(counts.indices, minlength=len(own)))
+    if totals.max() < fewest:
+        return batches, keyed
+    fewer, fewer_keyed = [], []
+    for own, (counts, words), (_, keys) in zip(slots, batches, keyed, strict=True):
+        kept = np.flatnonzero(totals[own] >= fewest).tolist()
+        counts = counts[:, kept]
+        fewer.append((counts, [words[i] for i in kept]))
+        fewer_keyed.append((counts, [keys[i] for i in kept]))
+    return fewer, fewer_keyed
+
+
 def _salt(known: Iterable[str]) -> str:
     return _hashes(["\0".join(known)], "")[0]
 
@@ -126,9 +155,8 @@ def _hashes(keys: Iterable[str], salt: str) -> list[str]:
 
 
 def _count_present(part: list[Any]) -> int:
-    return sum(
-        1 for one in part if one and not (isinstance(one, str) and one.isspace())
-    )
+    present = filter(None, part)
+    return sum(not (isinstance(one, str) and one.isspace()) for one in present)
 
 
 def _bounded(tally: Tally) -> Tally:

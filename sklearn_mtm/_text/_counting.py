@@ -1,49 +1,16 @@
-"""Counting the words of many texts, in parallel."""
+"""Counting the words of many texts."""
 
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from itertools import count, pairwise
-from typing import Any
+from itertools import count, repeat
 
 import numpy as np
-from joblib import effective_n_jobs
 from scipy import sparse
-from sklearn.utils.parallel import Parallel, delayed
 
 Analyzer = Callable[[str], list[str]]
 # Counts of shape (n_texts, n_words), and the word of each column.
 Batch = tuple[sparse.csr_array, list[str]]
-
-# Below this many characters, sending texts to another process takes longer than
-# counting their words.
-_SMALLEST_BATCH = 500_000
-
-
-def count_words(
-    texts: Mapping[str, list[Any]],
-    analyzers: Mapping[str, Analyzer],
-    n_jobs: int | None,
-) -> dict[str, list[Batch]]:
-    """Count each language's texts in consecutive batches, each with its own columns.
-
-    The work goes to processes, since word breaking holds the GIL.
-    """
-    n_workers = effective_n_jobs(n_jobs)
-    tasks = [
-        (language, batch)
-        for language, part in texts.items()
-        for batch in _split_among_workers(part, n_workers)
-    ]
-    if sum(sum(map(len, part)) for part in texts.values()) < 2 * _SMALLEST_BATCH:
-        n_jobs = 1
-    results = Parallel(n_jobs=n_jobs)(
-        delayed(count_batch)(batch, analyzers[language]) for language, batch in tasks
-    )
-    batches: dict[str, list[Batch]] = {language: [] for language in texts}
-    for (language, _), result in zip(tasks, results, strict=True):
-        batches[language].append(result)
-    return batches
 
 
 def stack_batches(
@@ -55,7 +22,7 @@ def stack_batches(
     """
     blocks = []
     for counts, words in batches:
-        columns = np.array([vocabulary.get(word, -1) for word in words], np.int32)
+        columns = np.fromiter(map(vocabulary.get, words, repeat(-1)), np.int32)
         known = np.flatnonzero(columns >= 0)
         kept = counts if len(known) == len(words) else counts[:, known]
         blocks.append(
@@ -67,14 +34,6 @@ def stack_batches(
     stacked = sparse.vstack(blocks, format="csr")
     stacked.sum_duplicates()
     return stacked
-
-
-def _split_among_workers(texts: list[str], n_workers: int) -> list[list[str]]:
-    """Cut texts into at most `n_workers` runs of about as many characters."""
-    ends = np.cumsum([0, *map(len, texts)])
-    n_batches = max(1, min(n_workers, ends[-1] // _SMALLEST_BATCH))
-    cuts = np.searchsorted(ends, ends[-1] * np.arange(1, n_batches) // n_batches)
-    return [texts[start:stop] for start, stop in pairwise([0, *cuts, len(texts)])]
 
 
 def count_batch(texts: list[str], analyzer: Analyzer) -> Batch:

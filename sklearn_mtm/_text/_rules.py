@@ -11,8 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sklearn_mtm._data._languages import language_code
-from sklearn_mtm._text._counting import count_batch
+from sklearn_mtm._data._recent import RECENT, key_of
+from sklearn_mtm._text._counting import stack_batches
 from sklearn_mtm._text._keys import lower, tidy
+from sklearn_mtm._text._pieces import count_spellings
 from sklearn_mtm._text._stemming import arabic_forms
 from sklearn_mtm._text._stop_words import builtin_stop_words, learn_stop_words
 from sklearn_mtm._text._words import Tokenizer, WordAnalyzer
@@ -127,7 +129,17 @@ def needs_learning(stop_words: StopWords, language: str, tokenizer: Any) -> bool
 def learn_from_texts(texts: Iterable[str], analyzer: WordAnalyzer) -> frozenset[str]:
     """Return the stop words that a language's first texts suggest."""
     sample = list(islice(filter(str.strip, texts), LEARNING_TEXTS))
-    counts, keys = count_batch(sample, analyzer)
+    key = None
+    if analyzer.settings is not None:
+        key = key_of([sample], "stop words", analyzer.settings, analyzer.stemmer)
+    return RECENT.get(key, lambda: _learn_from_sample(sample, analyzer))
+
+
+def _learn_from_sample(sample: list[str], analyzer: WordAnalyzer) -> frozenset[str]:
+    counts, spellings = count_spellings(sample, analyzer)
+    own_keys = list(map(analyzer.key, spellings))
+    keys = {key: column for column, key in enumerate(dict.fromkeys(own_keys))}
+    counts = stack_batches([(counts, own_keys)], keys)
     frequencies = np.bincount(counts.indices, minlength=len(keys))
     return learn_stop_words(
         dict(zip(keys, frequencies.tolist(), strict=True)),

@@ -22,11 +22,12 @@ from sklearn_mtm._data._texts import usable_languages
 from sklearn_mtm._io._stored import Field, Stored
 from sklearn_mtm._protocols import EncoderMixin
 from sklearn_mtm._text import _columns, _rules
-from sklearn_mtm._text._counting import Batch, count_words, stack_batches
+from sklearn_mtm._text._counting import Batch, stack_batches
 from sklearn_mtm._text._known_stems import moved_stems, seen_stems
 from sklearn_mtm._text._options import Options, check_documents, has_tokens
 from sklearn_mtm._text._rules import RULES, StopWords, word_rules
 from sklearn_mtm._text._words import Tokenizer, WordAnalyzer
+from sklearn_mtm._text._workers import count_words
 from sklearn_mtm.exceptions import LanguageWarning
 
 Preprocessor = Callable[[str], str] | None
@@ -44,8 +45,8 @@ class MultilingualVectorizer(
     """Count the words of aligned texts, with one vocabulary per language.
 
     The ways of typing a word are counted as one, and shown in the commonest of them.
-    Every parameter but `n_jobs` may be a dict by language. A language that the dict
-    leaves out gets the parameter's default.
+    Every parameter but `n_jobs` and `verbose` may be a dict by language. A language
+    that the dict leaves out gets the parameter's default.
 
     Parameters
     ----------
@@ -91,9 +92,12 @@ class MultilingualVectorizer(
         Keep at most this many words per language, the most frequent ones.
 
     n_jobs : int, default=None
-        The number of processes that count words. None means 1 outside a
+        The number of processors that count words. None means 1 outside a
         ``joblib.parallel_config`` context, and -1 means all processors. It does not
         change the result.
+
+    verbose : int, default=0
+        Whether to show a progress bar while many texts are counted.
 
     Attributes
     ----------
@@ -147,6 +151,7 @@ class MultilingualVectorizer(
         max_df: float | Mapping[str, float] = 1.0,
         max_features: int | Mapping[str, int | None] | None = None,
         n_jobs: int | None = None,
+        verbose: int = 0,
     ) -> None:
         self.tokenizer = tokenizer
         self.preprocessor = preprocessor
@@ -159,6 +164,7 @@ class MultilingualVectorizer(
         self.max_df = max_df
         self.max_features = max_features
         self.n_jobs = n_jobs
+        self.verbose = verbose
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn each language's vocabulary.
@@ -446,8 +452,7 @@ class MultilingualVectorizer(
         self, texts: dict[str, list[Any]], analyzers: dict[str, WordAnalyzer]
     ) -> dict[str, list[Batch]]:
         """Count each spelling."""
-        functions = {language: one.spellings for language, one in analyzers.items()}
-        return count_words(texts, functions, self.n_jobs)
+        return count_words(texts, analyzers, self.n_jobs, self.verbose)
 
     def _check_fitted_input(
         self, X: Any, takes_others: bool

@@ -1,7 +1,7 @@
 """Turning one text into its words."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 from typing import Any, ClassVar
@@ -16,7 +16,7 @@ from sklearn_mtm._data._cleaning import (
 from sklearn_mtm._data._languages import language_code
 from sklearn_mtm._text._breaking import break_words
 from sklearn_mtm._text._cache import _Cache
-from sklearn_mtm._text._keys import key_function, lower, tidy
+from sklearn_mtm._text._keys import CHINESE, key_function, lower, tidy
 from sklearn_mtm._text._korean import is_hangul, without_ending
 from sklearn_mtm._text._stemming import (
     check_stemmer,
@@ -84,6 +84,7 @@ class WordAnalyzer:
 
     def spellings(self, document: Document) -> list[str]:
         """Return the words, and then the phrases, as the document spells them."""
+        cleaned: Iterator[str]
         if not isinstance(document, str):
             cleaned = map(self._tokens.__getitem__, document)
         elif not document:
@@ -93,8 +94,7 @@ class WordAnalyzer:
             tokens = self._tokenize(self.tokenizer, text)
             cleaned = map(self._tokens.__getitem__, tokens)
         else:
-            segments = self.segments(self._clean(self._preprocess(document)))
-            cleaned = map(self._segments.__getitem__, segments)
+            cleaned = self.spell_segments(self.segments(self.prepare(document)))
         words = list(filter(None, cleaned))
         shortest, longest = self.ngram_range
         if longest == 1:
@@ -104,6 +104,28 @@ class WordAnalyzer:
             for size in range(shortest, min(longest, len(words)) + 1)
             for start in range(len(words) - size + 1)
         ]
+
+    @property
+    def settings(self) -> tuple[Any, ...] | None:
+        """All that `spellings` depends on, or None if that includes a user's code."""
+        if callable(self.tokenizer) or self.preprocessor is not None:
+            return None
+        words = sorted(self.stop_words)
+        return self.version, self.code, bool(self.lowercase), words, self.ngram_range
+
+    @property
+    def reads_pieces_alone(self) -> bool:
+        """Whether a text's words are just those of the pieces between its spaces."""
+        has_context = self.code == "ja" or self.code in CHINESE
+        return self.tokenizer == "icu" and self.ngram_range[1] == 1 and not has_context
+
+    def prepare(self, text: str) -> str:
+        """Return a text as `segments` gets it."""
+        return self._clean(self._preprocess(text))
+
+    def spell_segments(self, segments: Iterable[str]) -> Iterator[str]:
+        """Return the word in each of `segments`, or ""."""
+        return map(self._segments.__getitem__, segments)
 
     def segments(self, text: str) -> Iterable[str]:
         """Cut a text into words and all that lies between them."""
