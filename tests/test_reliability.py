@@ -227,3 +227,10 @@ def test_the_command_the_table_and_the_report_agree(tmp_path, capsys):
     assert sorted(tags) == sorted(
         re.match(r"\w+", x)[0].title() for x in marked.values()
     )
+
+
+def test_the_cores_do_not_matter(finder):
+    other = mtm.TopicFinder(6, bridge=LEXICON, random_state=0, n_jobs=3).fit(TABLE)
+    ours, theirs = finder[-1]._trials[0], other[-1]._trials[0]
+    assert_array_equal(ours.cumulants, theirs.cumulants)
+    assert_array_equal(ours.refits.toarray(), theirs.refits.toarray())

@@ -9,13 +9,14 @@ import stand_in_pretrained
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import pdist
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.preprocessing import normalize
 
 import sklearn_mtm as mtm
 from sklearn_mtm._cli import main
 from sklearn_mtm._pretrained import ENGLISH, LABSE, MINILM
-from sklearn_mtm._short._neighbours import silhouette
+from sklearn_mtm._short._neighbours import _distances, silhouette
 from sklearn_mtm._workflow import _short_texts
 from sklearn_mtm.datasets import load_sample
 
@@ -216,3 +217,10 @@ def test_the_silhouette_is_scikit_learns(seed, n_topics):
     topics = np.r_[0, 1, random.integers(n_topics, size=18)]
     expected = silhouette_score(vectors, topics, metric="cosine")
     assert silhouette(vectors, topics) == pytest.approx(expected)
+
+
+@settings(max_examples=10, deadline=None, derandomize=True)
+@given(st.integers(2, 900))
+def test_distances_are_scipys(n_rows):
+    vectors = np.random.default_rng(n_rows).normal(size=(n_rows, 5)).astype("f4")
+    assert_allclose(_distances(vectors), pdist(vectors), atol=1e-6)

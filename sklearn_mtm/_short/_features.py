@@ -31,6 +31,7 @@ class Texts(NamedTuple):
     texts: list[str]
     languages: np.ndarray
     terms: TermCounts
+    tokens: sparse.csr_array | None = None  # see `tokenized`
 
     @classmethod
     def of(
@@ -65,7 +66,12 @@ class Texts(NamedTuple):
     def take(self, rows: np.ndarray) -> Self:
         texts = [self.texts[row] for row in rows]
         terms = self.terms._replace(counts=self.terms.counts[rows])
-        return type(self)(texts, self.languages[rows], terms)
+        tokens = None if self.tokens is None else self.tokens[rows]
+        return type(self)(texts, self.languages[rows], terms, tokens)
+
+    def tokenized(self, model: str | None) -> Self:
+        """Count a model's tokens once, for texts that only it will read many times."""
+        return self._replace(tokens=_count_tokens(model, self)) if model else self
 
     def common_terms(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the keys that several texts have, and their weights."""
@@ -143,6 +149,8 @@ def _open(name: str) -> _pretrained.Model:
 
 def _count_tokens(model: str, texts: Texts) -> sparse.csr_array:
     """Count the tokens of the texts whose language the model knows."""
+    if texts.tokens is not None:
+        return texts.tokens.copy()
     known = set(filter(_pretrained.MODELS[model].knows, set(texts.languages) - {""}))
     pairs = zip(texts.texts, texts.languages, strict=True)
     given = [x if k in known and any(map(str.isalpha, x)) else "" for x, k in pairs]

@@ -128,7 +128,7 @@ class _Tree:
         self._vectors = vectors
         self._merges = np.zeros((0, 4))
         if len(vectors) > 1:
-            self._merges = linkage(self._vectors, "ward")
+            self._merges = linkage(_distances(vectors), "ward")
         self.heights = self._merges[:, 2]
 
     def cut(self, n_topics: int) -> np.ndarray:
@@ -142,6 +142,21 @@ class _Tree:
             if np.array_equal(topics, before):
                 break
         return topics
+
+
+def _distances(vectors: np.ndarray) -> np.ndarray:
+    """Return what ``pdist`` does, several times faster by matrix products."""
+    vectors = vectors.astype(float)
+    squares, n = np.sum(vectors**2, axis=1), len(vectors)
+    found, start = np.empty(n * (n - 1) // 2), 0
+    for rows in batches(n, _BLOCK_CELLS // (8 * n)):
+        rest = slice(rows.start, n)
+        block = squares[rows, None] + squares[rest]
+        block -= 2 * vectors[rows] @ vectors[rest].T
+        for place, row in enumerate(block, 1):
+            found[start : (start := start + len(row) - place)] = row[place:]
+    found[found < 1e-12] = 0  # copies of a text must not be told apart by rounding
+    return np.sqrt(found, out=found)
 
 
 def count_clusters(

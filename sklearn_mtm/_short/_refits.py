@@ -55,7 +55,11 @@ class Refits(NamedTuple):
         return Bar.learn(np.concatenate(near), texts.languages, texts.lengths)
 
     def trials(
-        self, vectorizer: Any, topics: np.ndarray, shares: np.ndarray
+        self,
+        vectorizer: Any,
+        topics: np.ndarray,
+        shares: np.ndarray,
+        n_jobs: int | None,
     ) -> list[Trials]:
         """Try some topics, given the texts' shares of all."""
         distinct = {text.lower(): row for row, text in enumerate(self.texts.texts)}
@@ -80,7 +84,7 @@ class Refits(NamedTuple):
         def refit(seen: np.ndarray, _: int) -> np.ndarray:
             return sample._refit(seen, len(topics))
 
-        return [Trials.run(parts, topics, shares[rows], refit)]
+        return [Trials.run(parts, topics, shares[rows], refit, n_jobs)]
 
     def _learn(self) -> Embedder | None:
         if not len(self.texts.common_terms()[0]):

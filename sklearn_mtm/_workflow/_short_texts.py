@@ -82,6 +82,8 @@ class ShortTopics:
         translated = [k for k in corpus if lexicon and lexicon._name(k)]
 
         say("clustering the texts", verbose)
+        everything = everything.tokenized(token_model)
+        texts = everything.take(order)
         with threadpool_limits(1):  # so that the result does not depend on the cores
             embedder = Embedder.learn(texts, views, translated, token_model)
             vectors = embedder(everything)
@@ -98,7 +100,7 @@ class ShortTopics:
             refits = Refits(texts, of_rows[order], views, translated, token_model)
             bar = refits.take(sample).bar()
             numbers = np.arange(shares.shape[1])
-            trials = refits.trials(vectorizer, numbers, shares[order])
+            trials = refits.trials(vectorizer, numbers, shares[order], n_jobs)
         topics = cls(embedder, neighbours, lexicon, groups, sources, bar)
         return Found(topics, shares, scores, used, trials)
 
@@ -117,10 +119,11 @@ class ShortTopics:
         views = [(sample[rows], view) for rows, view in filter(None, read)]
         groups, tokens = _groups_of(texts, self.groups), self.embedder.tokens
         model = tokens.model if tokens and views else None
+        texts = texts.tokenized(model)
         with threadpool_limits(1):
             shares = self.neighbours.shares(self.embedder(texts), groups)
             refits = Refits(texts, groups, views, self.embedder.taught, model)
-            return refits.trials(finder.vectorizer_, topics, shares)
+            return refits.trials(finder.vectorizer_, topics, shares, finder.n_jobs)
 
     @property
     def unlinked_languages(self) -> list[str]:

@@ -1,5 +1,6 @@
 """Fit again on parts of the texts, and keep how the results compare with the topics."""
 
+import copy
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Self
@@ -8,11 +9,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.preprocessing import normalize
+from threadpoolctl import threadpool_limits
 
 from sklearn_mtm._data._corpus import MultilingualCorpus
 from sklearn_mtm._topics._edits import Edits
 from sklearn_mtm._topics.engine._spec import ranges
 from sklearn_mtm._topics.reliability._cooccurrence import excess
+from sklearn_mtm._utils._threads import Threads
 
 N_FOLDS = 4
 # The sample has a tenth of the texts, within these limits, unless topics need more.
@@ -41,6 +44,7 @@ class Trials(NamedTuple):
         topics: np.ndarray,
         shares: np.ndarray,
         refit: Refit,
+        n_jobs: int | None = None,
     ) -> Self:
         """Try the topics on distinct texts, given as counts in each language.
 
@@ -50,18 +54,25 @@ class Trials(NamedTuple):
         folds = np.argsort(np.argsort(has_language.argmax(axis=1), kind="stable"))
         folds %= N_FOLDS
         shares = _main(normalize(shares[:, topics], "l1"))
-        refits, matches, cumulants = [], [], []
-        for fold in range(N_FOLDS):
+        found: list[Any] = [None] * N_FOLDS
+
+        def hold_out(fold: int) -> None:
             seen, unseen = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-            with warnings.catch_warnings(action="ignore"):  # the real fit gave them
-                again = refit(seen, fold)
-            by_language = [excess(x[seen], again[seen], x[unseen]) for x in parts]
-            cumulants.append(np.stack(by_language, axis=1))
+            again = refit(seen, fold)
+            tests = [excess(one[seen], again[seen], one[unseen]) for one in parts]
             again = _main(again)
             likeness = _standard(shares[seen]).T @ _standard(again[seen])
-            matches.append(likeness.argmax(axis=1) + fold * again.shape[1])
+            match = likeness.argmax(axis=1) + fold * again.shape[1]
             again[seen] = 0
-            refits.append(sparse.csr_array(again))
+            found[fold] = sparse.csr_array(again), match, np.stack(tests, axis=1)
+
+        with (
+            warnings.catch_warnings(action="ignore"),  # the real fit gave them
+            threadpool_limits(1),
+            Threads(n_jobs) as threads,
+        ):
+            threads.run(hold_out, range(N_FOLDS))
+        refits, matches, cumulants = zip(*found, strict=True)
         return cls(
             topics,
             has_language,
@@ -139,8 +150,7 @@ def try_sampler(model: Any, counts: Any, topics: Any = None) -> list[Trials]:
     sample = MultilingualCorpus(
         dict(zip(view.languages, parts, strict=True)), feature_names=view.feature_names
     )
-    trial = clone(model).set_params(warm_start=False, verbose=0)
-    trial._known = model._bridge
+    trial = clone(model).set_params(warm_start=False, verbose=0, n_jobs=1)
     if len(topics) < view.n_topics:
         priors = {"doc_topic_prior": "auto", "seed_words": None}
         trial.set_params(n_components=len(topics), **priors)
@@ -152,9 +162,11 @@ def try_sampler(model: Any, counts: Any, topics: Any = None) -> list[Trials]:
 
     def refit(seen: np.ndarray, fold: int) -> np.ndarray:
         seed = (model._estimate.spec.seed + fold) % 2**32
-        return shares_of(trial.set_params(random_state=seed).fit(sample[seen])._view())
+        own = copy.copy(trial).set_params(random_state=seed)
+        own._known = model._bridge
+        return shares_of(own.fit(sample[seen])._view())
 
-    return [Trials.run(parts, topics, shares_of(view), refit)]
+    return [Trials.run(parts, topics, shares_of(view), refit, model.n_jobs)]
 
 
 def _main(shares: np.ndarray) -> np.ndarray:
