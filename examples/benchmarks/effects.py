@@ -94,7 +94,7 @@ def load(data, name):
             return read(data / "covariates" / name).assign(language="en"), {}
         case "poliblog":
             table = read(data / "covariates" / name).assign(language="en")
-            return table, {"n_components": 20}  # as in stm's paper
+            return table, {}
     return read(data / "short" / name), {}
 
 
@@ -217,11 +217,8 @@ def studies(data):
             .word.agg(" ".join)
         )
         found = found.assign(topic_name=words.to_numpy())
-        if name == "poliblog":  # "bush" is too common to be among the topics' words
-            shares = tables.documents(all_shares=True).filter(regex=r"^topic_\d")
-            has_word = tables.X.text.str.contains(r"\bbush\b").astype(float)
-            found["with 'bush'"] = shares.corrwith(has_word).to_numpy()
-            found = found.nlargest(3, "with 'bush'")
+        if name == "poliblog":
+            found = found[found.topic_name.str.contains("bush")]
         print(found.round(3).to_string(index=False))
 
 

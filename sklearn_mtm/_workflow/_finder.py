@@ -228,7 +228,13 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         if isinstance(rows, _rows.Rows):
             say("reading languages", self.verbose)
             served = served_languages(bridges)
-            reader, kept, read = _rows.Reader.learn(rows, *served, pruning.has_words)
+            reader, kept, read = _rows.Reader.learn(
+                rows,
+                *served,
+                pruning.has_words,
+                n_jobs=self.n_jobs,
+                verbose=self.verbose,
+            )
             _rows.warn_of_skipped(read, kept)
             corpus = read.as_corpus(kept)[kept]
         elif self.bridge == "auto" and _rows.are_paired(corpus):
@@ -476,7 +482,7 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         if self._reader is None:
             read = rows._replace(cells=RowLanguages(*rows[:2]).among(kept))
         else:
-            read = self._reader.read(rows)
+            read = self._reader.read(rows, n_jobs=self.n_jobs, verbose=self.verbose)
         _rows.warn_of_skipped(read, kept)
         return read.as_corpus(kept), None
 

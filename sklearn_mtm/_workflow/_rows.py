@@ -117,14 +117,18 @@ class Reader(NamedTuple):
         served: list[str],
         serves_any: bool,
         has_words: Callable[[str, list[str]], bool],
+        **running: Any,
     ) -> tuple[Self, list[str], Rows]:
-        """Return a reader, the languages to model, and the rows as it reads them."""
+        """Return a reader, the languages to model, and the rows as it reads them.
+
+        ``running`` holds the detection's ``n_jobs`` and ``verbose``.
+        """
         reader = cls({}, [], Boilerplate.learn(rows.texts))
         texts = reader._texts(rows)
         given = language_names(rows.cells, served)
         reader = reader._replace(doubted=_doubted(texts, map(given.get, rows.cells)))
         names = [*served, *sorted(set(map(named_language, given.values())) - {""})]
-        resolver = RowLanguages(texts, reader._cells(rows))
+        resolver = RowLanguages(texts, reader._cells(rows), **running)
         by_language = _by_language(texts, resolver.as_a_table(names))
         sizes = Counter({k: len(part) for k, part in by_language.items()})
         least = min(_MIN_TEXTS, max(sizes.values(), default=0))
@@ -147,10 +151,10 @@ class Reader(NamedTuple):
         read = rows._replace(texts=texts, cells=languages)
         return reader._replace(sizes=weights), kept, read
 
-    def read(self, rows: Rows) -> Rows:
+    def read(self, rows: Rows, **running: Any) -> Rows:
         """Return the rows with their own words alone, and with their languages."""
         texts = self._texts(rows)
-        languages = RowLanguages(texts, self._cells(rows)).among(self.sizes)
+        languages = RowLanguages(texts, self._cells(rows), **running).among(self.sizes)
         return rows._replace(texts=texts, cells=languages)
 
     def pack(self) -> dict[str, Any]:
