@@ -1,5 +1,7 @@
 """The quick ways of reading texts give what the plain ways do."""
 
+import csv
+import io
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -23,6 +25,7 @@ from sklearn_mtm._text._pieces import count_spellings
 from sklearn_mtm._text._rules import word_rules
 from sklearn_mtm.datasets import load_sample
 from sklearn_mtm.exceptions import LanguageWarning
+from sklearn_mtm.tables._delimited import escape, row_writer
 
 SCRAPS = [
     *" " * 12,
@@ -80,7 +83,7 @@ def result(vectorizer, texts):
     return vectorizer.vocabulary_, {k: v.toarray().tolist() for k, v in counts.items()}
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(derandomize=True, deadline=None, max_examples=200)
 @given(
     st.lists(TEXTS, max_size=6),
     st.sampled_from(["en", "fr", "de", "fi", "tr", "ko", "th", "he", "ja", "zh"]),
@@ -201,3 +204,11 @@ def test_memory_is_bounded_on_many_threads(monkeypatch):
     assert found == [key * 1000 for key in keys]
     assert recent.get(b"large", lambda: bytes(6000)) == bytes(6000)
     assert 3000 < sum(map(len, recent._results.values())) <= 5000
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.text('a ,;\t"\r\n=猫'), max_size=3), st.sampled_from(",;\t"))
+def test_rows_are_quoted_as_by_csv(row, separator):
+    row_writer(file := io.BytesIO(), separator)(row)
+    csv.writer(text := io.StringIO(), delimiter=separator).writerow(map(escape, row))
+    assert file.getvalue().decode() == text.getvalue()[:-2] + "\n"

@@ -1,5 +1,6 @@
 """Keep what was lately found in some texts, for a search that reads them many times."""
 
+import io
 import os
 import pickle
 from collections.abc import Callable, Iterable, Sequence
@@ -40,7 +41,10 @@ class Recent:
         if packed is not None:
             return pickle.loads(packed)
         result = compute()
-        self._keep(key, pickle.dumps(result, pickle.HIGHEST_PROTOCOL))
+        pickler = pickle.Pickler(file := io.BytesIO(), pickle.HIGHEST_PROTOCOL)
+        pickler.fast = True  # looking for shared objects would take most of the time
+        pickler.dump(result)
+        self._keep(key, file.getvalue())
         return result
 
     def _keep(self, key: bytes, packed: bytes) -> None:
@@ -69,7 +73,8 @@ def key_of(columns: Iterable[Sequence[str]], *settings: Any) -> bytes | None:
     digest = xxh3_128(ascii(settings).encode())
     for texts, sizes in sized:
         digest.update(sizes.tobytes())
-        digest.update("".join(texts).encode("utf-32-le", "surrogatepass"))
+        for text in filter(None, texts):
+            digest.update(text.encode(errors="surrogatepass"))
     return digest.digest()
 
 

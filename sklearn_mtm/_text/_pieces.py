@@ -37,20 +37,20 @@ def _read_pieces(
     pieces: np.ndarray, starts: np.ndarray, analyzer: WordAnalyzer
 ) -> Batch:
     """Count the words of each piece. The line break after it ends any word."""
-    columns: dict[str, int] = defaultdict(count().__next__, {"": -1})
-    found, places = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
+    distinct: dict[str, int] = defaultdict(count().__next__)
+    numbers, sizes = [np.empty(0, np.int32)], [np.zeros(1, np.int64)]
     for some in batches(len(starts) - 1, _PIECES_AT_ONCE):
-        start, stop = starts[some.start], starts[some.stop]
-        text = pieces[start:stop].astype("<u4").tobytes().decode(*_CODEC)
-        segments = list(analyzer.segments(text))
-        words = analyzer.spell_segments(segments)
-        own = np.fromiter(map(columns.__getitem__, words), np.int32, len(segments))
-        sizes = np.fromiter(map(len, segments), np.int64, len(segments))
-        found.append(own[own >= 0])
-        places.append((start + np.cumsum(sizes) - sizes)[own >= 0])
+        codes = pieces[starts[some.start] : starts[some.stop]].astype("<u4", copy=False)
+        segments = list(analyzer.segments(codes.tobytes().decode(*_CODEC)))
+        numbers.append(np.fromiter(map(distinct.__getitem__, segments), np.int32))
+        sizes.append(np.fromiter(map(len, segments), np.int64))
+    columns: dict[str, int] = defaultdict(count().__next__, {"": -1})
+    words = map(analyzer.word_of_segment, distinct)
+    found = np.fromiter(map(columns.__getitem__, words), np.int32)
     del columns[""]
-    indices = np.concatenate(found)
-    indptr = np.searchsorted(np.concatenate(places), starts).astype(np.int32)
+    found = found[np.concatenate(numbers)]
+    indices, places = found[found >= 0], np.concatenate(sizes).cumsum()[:-1][found >= 0]
+    indptr = np.searchsorted(places, starts).astype(np.int32)
     counts = sparse.csr_array(
         (np.ones(len(indices), np.int64), indices, indptr),
         shape=(len(starts) - 1, len(columns)),

@@ -1,7 +1,7 @@
 """Turning one text into its words."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property, lru_cache
 from typing import Any, ClassVar
@@ -84,7 +84,6 @@ class WordAnalyzer:
 
     def spellings(self, document: Document) -> list[str]:
         """Return the words, and then the phrases, as the document spells them."""
-        cleaned: Iterator[str]
         if not isinstance(document, str):
             cleaned = map(self._tokens.__getitem__, document)
         elif not document:
@@ -94,7 +93,8 @@ class WordAnalyzer:
             tokens = self._tokenize(self.tokenizer, text)
             cleaned = map(self._tokens.__getitem__, tokens)
         else:
-            cleaned = self.spell_segments(self.segments(self.prepare(document)))
+            segments = self.segments(self.prepare(document))
+            cleaned = map(self._segments.__getitem__, segments)
         words = list(filter(None, cleaned))
         shortest, longest = self.ngram_range
         if longest == 1:
@@ -123,9 +123,10 @@ class WordAnalyzer:
         """Return a text as `segments` gets it."""
         return self._clean(self._preprocess(text))
 
-    def spell_segments(self, segments: Iterable[str]) -> Iterator[str]:
-        """Return the word in each of `segments`, or ""."""
-        return map(self._segments.__getitem__, segments)
+    @property
+    def word_of_segment(self) -> Callable[[str], str]:
+        """The function from one of `segments` to its word or "", with no memory."""
+        return self._segments.function
 
     def segments(self, text: str) -> Iterable[str]:
         """Cut a text into words and all that lies between them."""

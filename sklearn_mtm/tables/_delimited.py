@@ -5,7 +5,6 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from types import SimpleNamespace
 from typing import IO
 
 from sklearn_mtm._io._atomic import atomic_write_by_name, check_writable
@@ -102,14 +101,21 @@ def row_writer(
     Without the byte-order mark, Excel does not take a CSV file for UTF-8.
     """
 
-    def write(line: str) -> None:
-        file.write(line.removesuffix("\r\n").encode(errors="backslashreplace") + b"\n")
+    # csv.writer quotes alike, but takes several times as long over a long text.
+    def quote(cell: str) -> str:
+        cell = escape(cell)
+        if separator in cell or '"' in cell or "\n" in cell or "\r" in cell:
+            return '"' + cell.replace('"', '""') + '"'
+        return cell
+
+    def write(row: Iterable[str]) -> None:
+        cells = list(map(quote, row))
+        line = '""' if cells == [""] else separator.join(cells)
+        file.write(line.encode(errors="backslashreplace") + b"\n")
 
     if has_mark:
         file.write(codecs.BOM_UTF8)
-    # The writer quotes only the line breaks that its own line end has, so that is CRLF.
-    writer = csv.writer(SimpleNamespace(write=write), delimiter=separator)
-    return lambda row: writer.writerow(map(escape, row))
+    return write
 
 
 def write_rows(path: Path, rows: Iterable[Sequence[str]]) -> None:

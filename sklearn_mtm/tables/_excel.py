@@ -46,6 +46,10 @@ def as_json(cell: Any) -> Any:
 
 def as_text(cell: Any) -> str:
     """Return any cell as a CSV file holds it."""
+    if (kind := type(cell)) is str:
+        return cell
+    if kind is int or (kind is float and math.isfinite(cell)):
+        return repr(cell)  # as below, but sooner
     if isinstance(value := as_json(cell), str):
         return value
     return "" if value is None else json.dumps(value, ensure_ascii=False)
