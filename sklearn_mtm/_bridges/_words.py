@@ -7,7 +7,8 @@ from sklearn_mtm._lexicon import Lexicon
 from sklearn_mtm._utils._progress import say
 
 _ENOUGH = 0.5  # the share of a language's words from which a dictionary needs no help
-_COVERAGE_ROWS = 2000
+# Coverage is measured on about so many characters, within these numbers of texts.
+_COVERAGE_SIZE, _COVERAGE_ROWS = 100_000, (200, 2000)
 
 
 class Spelling(Bridge):
@@ -38,8 +39,13 @@ class Dictionaries(Bridge):
     ) -> Links:
         shares: dict[str, float] = {}
         for language in filter(self.lexicon._name, texts):
-            sample = texts[language][:: 1 + len(texts[language]) // _COVERAGE_ROWS]
-            shares |= self.lexicon.coverage({language: sample})
+            shares |= self.lexicon.coverage({language: _sample(texts[language])})
         if shown := ", ".join(f"{one} {share:.0%}" for one, share in shares.items()):
             say(f"words that the dictionaries know: {shown}", verbose)
         return Links(self.lexicon, [one for one in shares if shares[one] >= _ENOUGH])
+
+
+def _sample(texts: list[str]) -> list[str]:
+    least, most = _COVERAGE_ROWS
+    step = min(sum(map(len, texts)) // _COVERAGE_SIZE, len(texts) // least)
+    return texts[:: max(step, 1 + len(texts) // most)]

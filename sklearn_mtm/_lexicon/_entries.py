@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from xxhash import xxh3_128
 
 Pair = tuple[str, str, float]
 
@@ -37,11 +39,21 @@ class Entries:
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Entries) or len(self) != len(other):
             return False
+        if self.digest == other.digest:
+            return True
         weights = {(word, translation): weight for word, translation, weight in self}
         return all(
             math.isclose(weights.get((word, translation), 0), weight, rel_tol=1e-5)
             for word, translation, weight in other
         )
+
+    @cached_property
+    def digest(self) -> bytes:
+        table, digest = self.weights, xxh3_128()
+        strings = map(_pack_strings, (self.words, self.translations))
+        for array in (*strings, table.indptr, table.indices, table.data):
+            digest.update(f"{array.dtype}{array.shape}".encode() + array.tobytes())
+        return digest.digest()
 
     def pack(self) -> dict[str, Any]:
         return {

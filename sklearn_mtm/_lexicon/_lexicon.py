@@ -7,6 +7,8 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self
 
+from scipy import sparse
+
 from sklearn_mtm._data._languages import language_code
 from sklearn_mtm._io._stored import Field, Stored
 from sklearn_mtm._lexicon._coverage import measure_coverage
@@ -15,6 +17,7 @@ from sklearn_mtm._lexicon._from_corpus import learn_pairs
 from sklearn_mtm._lexicon._from_encoder import match_vocabularies
 from sklearn_mtm._lexicon._match import Index, Matches, Phrases
 from sklearn_mtm._lexicon._read import EXACT_HEADER, read_files
+from sklearn_mtm._lexicon._terms import Terms
 from sklearn_mtm._text._rules import RULES, WordRules, word_rules
 from sklearn_mtm.tables._delimited import write_rows
 
@@ -49,12 +52,13 @@ class Lexicon(Stored):
         ),
     )
     # A slot is no part of vars(self), so the indexes are never stored.
-    __slots__ = ("_indexes",)
+    __slots__ = ("_indexes", "_terms")
 
     _target: str
     _rules: WordRules = RULES  # by which it reads its entries, and any text for them
     _entries: dict[str, Entries]
     _indexes: dict[str, Index]
+    _terms: Terms
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         raise TypeError("Make a Lexicon with Lexicon.read or Lexicon.from_pairs.")
@@ -332,6 +336,17 @@ class Lexicon(Stored):
         """Translate feature names or keys. A language with no entries matches none."""
         name = self._name(language)
         return self._index(name).match(words) if name else Matches.empty(len(words))
+
+    def _link(self, words: Mapping[str, list[str]]) -> list[sparse.csr_array]:
+        """Return each language's weights in the terms that two of them reach."""
+        if not hasattr(self, "_terms"):
+            self._terms = Terms()
+        return self._terms.link(self, words)
+
+    def _identity(self) -> tuple[Any, ...]:
+        """Return a few values that only an exact copy of this lexicon shares."""
+        digests = [(name, one.digest) for name, one in self._entries.items()]
+        return self.target, self._rules.version, *digests
 
     def _phrases(self, language: str) -> Phrases:
         """Return a finder of the entries of several words in a text's keys."""

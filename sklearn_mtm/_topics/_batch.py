@@ -16,20 +16,21 @@ def open_batch_chain(
     parts: list[sparse.csr_array],
     topics: sparse.csr_array,
     fixed: sparse.csr_array,
+    fixed_totals: np.ndarray,
     rng: np.random.Generator,
     threads: Threads,
     closed: np.ndarray | None = None,
 ) -> Chain:
     """Return a chain that starts from ``topics``, and whose draws see ``fixed``.
 
-    Both are counts of shape (n_words of all languages, n_topics). The chain holds those
-    of the batch's words, and knows the other words by their totals alone.
+    Both are counts of shape (n_words of all languages, n_topics), for the words of
+    ``spec`` alone. The chain knows any others by their part in ``fixed_totals``.
     """
     if spec.n_languages < len(parts):
         sizes = tuple(part.shape[1] for part in parts)
         parts = [side_by_side(dict(enumerate(parts)), sizes)]
     frequency = np.concatenate([part.sum(axis=0, dtype=np.int64) for part in parts])
-    prior = round_at_random(scale_rows(fixed, frequency > 0), rng)
+    prior = round_at_random(fixed, rng)
     if (prior.sum(axis=1) + frequency).max() > MAX_TOKENS:
         raise ValueError(
             f"A word would have more than {MAX_TOKENS:,} tokens, with those of the "
@@ -37,9 +38,8 @@ def open_batch_chain(
         )
     start = _draw_start(spec, parts, topics, rng)
     chain = Chain(spec, parts, threads, start, guidance=Guidance(prior, closed=closed))
-    for language, words in enumerate(spec.word_ranges):
-        others = (frequency[words] == 0) @ fixed[words]
-        chain.totals[language] += np.rint(others).astype(np.int64)
+    others = fixed_totals - totals(fixed, spec.n_words)
+    chain.totals[:] += np.rint(others.clip(0)).astype(np.int64)
     return chain
 
 
@@ -49,6 +49,35 @@ def scale_rows(counts: sparse.csr_array, factors: np.ndarray) -> sparse.csr_arra
     scaled.data = counts.data * np.repeat(factors, np.diff(counts.indptr))
     scaled.eliminate_zeros()
     return scaled
+
+
+def chain_words(spec: Spec, frequency: np.ndarray) -> np.ndarray:
+    """Tell which words a batch's chain holds: the batch's, and one of each language."""
+    # SwitchLDA reads the totals as tokens, so they cannot stand in for absent words.
+    is_held = (frequency > 0) | (spec.model == Model.SWITCH)
+    for words in spec.word_ranges:
+        is_held[words][:1] = True
+    return is_held
+
+
+def spread_rows(counts: sparse.csr_array, is_held: np.ndarray) -> sparse.csr_array:
+    """Put the rows in the places that are marked, with empty ones between them."""
+    entries = counts.data, counts.indices, counts.indptr[np.r_[0, np.cumsum(is_held)]]
+    return sparse.csr_array(entries, shape=(len(is_held), counts.shape[1]))
+
+
+def totals(counts: sparse.csr_array, sizes: tuple[int, ...]) -> np.ndarray:
+    """Return the sums of each language's rows, in one pass and with no copy."""
+    found = []
+    for words in ranges(sizes):
+        indptr = counts.indptr[words.start : words.stop + 1]
+        own = sparse.csc_array((counts.shape[1], len(indptr) - 1))
+        # The constructor would copy a slice that is under half of its array.
+        own.data = counts.data[indptr[0] : indptr[-1]]
+        own.indices = counts.indices[indptr[0] : indptr[-1]]
+        own.indptr = indptr - indptr[0]
+        found.append(own @ np.ones(own.shape[1]))
+    return np.array(found)
 
 
 def round_at_random(

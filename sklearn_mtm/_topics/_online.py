@@ -16,7 +16,7 @@ from sklearn_mtm._topics._view import TopicModelView
 from sklearn_mtm._topics.bridge._bridge import Bridge, check_bridge, relink
 from sklearn_mtm._topics.engine._chain import Chain
 from sklearn_mtm._topics.engine._priors import LearnedPriors, alpha_tables, fit_alpha
-from sklearn_mtm._topics.engine._spec import Priors, Spec
+from sklearn_mtm._topics.engine._spec import Priors, Spec, ranges
 from sklearn_mtm._topics.engine._training import Training
 from sklearn_mtm._utils._checks import check_scalar
 from sklearn_mtm._utils._threads import Threads
@@ -64,34 +64,55 @@ class OnlineModel(SampledModel):
         spec = self._next_spec(batch, rng)
         priors, learned = self._make_priors(spec, self.languages_, True)
 
-        topics = _batch.append_rows(before.word_counts, before.n_words, batch.sizes)
+        earlier = _batch.append_rows(before.word_counts, before.n_words, batch.sizes)
         # A language ages by its own documents, or batches without it would erase it.
         kept = self._share_kept(np.count_nonzero(batch.lengths, axis=0))
-        remembered = _batch.scale_rows(topics, np.repeat(kept, batch.sizes))
-        remembered.data[remembered.data < _FORGOTTEN] = 0
-        remembered.eliminate_zeros()
+        remembered = earlier
+        if self.half_life is not None:
+            remembered = _batch.scale_rows(earlier, np.repeat(kept, batch.sizes))
+            remembered.data[remembered.data < _FORGOTTEN] = 0
+            remembered.eliminate_zeros()
         frequency = np.rint(remembered.sum(axis=1)).astype(np.int64) + batch.frequency
         seen = batch._replace(frequency=frequency)
 
+        # From here on, other words than the batch's count only by their totals.
+        is_held = _batch.chain_words(spec, batch.frequency)
+        held, columns = np.flatnonzero(is_held), ranges(batch.sizes)
+        parts = [x[:, is_held[own]] for x, own in zip(parts, columns, strict=True)]
+        n_held = tuple(int(is_held[own].sum()) for own in spec.word_ranges)
+        topics = earlier[held]
+        fixed = (topics if remembered is earlier else remembered[held]) * _TRUST
+        totals = _batch.totals(remembered, spec.n_words) * _TRUST
         # Seeds and a lexicon weigh as much against the tokens as they do in a fit.
-        fixed = remembered * _TRUST
-        share = (fixed.sum() + batch.frequency.sum()) / frequency.sum()
+        share = (totals.sum() + batch.frequency.sum()) / frequency.sum()
         seeds = seed_counts(self.seed_words, self.seed_word_weight, seen, spec.n_topics)
+        bridge = self._next_bridge(seen, rng)
         if seeds is not None:
-            fixed, topics = fixed + seeds * share, topics + seeds
-        if (bridge := self._next_bridge(seen, rng)) is not None:
-            fixed = fixed + bridge.prior * share
+            topics = topics + seeds[held]
+        for added in (seeds, bridge and bridge.prior):
+            if added is not None:
+                fixed = fixed + added[held] * share
+                totals += _batch.totals(added, spec.n_words) * share
+        smooth = _smooth(priors)
+        totals += (smooth.beta * np.subtract(spec.n_words, n_held))[:, np.newaxis]
 
         with Threads(self.n_jobs) as threads:
             chain = _batch.open_batch_chain(
-                spec, parts, topics, fixed, rng, threads, before.closed
+                replace(spec, n_words=n_held),
+                parts,
+                topics,
+                fixed,
+                totals,
+                rng,
+                threads,
+                before.closed,
             )
             # A batch may be too small to learn priors from, so they wait until after.
             never = np.zeros(spec.n_languages, dtype=bool)
             training = Training(
                 chain,
-                batch.sizes,
-                _smooth(priors),
+                tuple(part.shape[1] for part in parts),
+                smooth,
                 LearnedPriors(never, never, False),
                 thins=schedule.thins,
             )
@@ -110,9 +131,11 @@ class OnlineModel(SampledModel):
         )
         estimate = replace(
             sampled,
+            spec=spec,
+            n_words=batch.sizes,
             priors=priors,
             closed=before.closed,
-            word_counts=remembered + sampled.word_counts,
+            word_counts=remembered + _batch.spread_rows(sampled.word_counts, is_held),
             documents=sampled.documents._replace(topic_flags=flags),
         )
         self._set_fitted(batch, replace(training, learned=learned), estimate, bridge)
@@ -184,7 +207,8 @@ class OnlineModel(SampledModel):
         links = bridge.links
         if seen.sizes != before.n_words:
             links = relink(bridge, seen)
-        growth = list(seen.tokens.values()) / before.totals().sum(axis=1).clip(1)
+        tokens = _batch.totals(before.word_counts, before.n_words).sum(axis=1)
+        growth = list(seen.tokens.values()) / tokens.clip(1)
         prior = _batch.append_rows(bridge.prior, before.n_words, seen.sizes)
         prior = _batch.scale_rows(prior, np.repeat(growth, seen.sizes))
         return bridge._replace(links=links, prior=_batch.round_at_random(prior, rng))

@@ -131,7 +131,9 @@ def test_counts_without_words_keep_their_own_topics():
 
 @pytest.mark.parametrize(("other", "lexicon"), [("ru", None), ("fr", LEXICON)])
 def test_linked_words_do_not_join_unrelated_subjects(other, lexicon):
-    X = MultilingualCorpus.concat([planted({"en": [0, 1]}), planted({other: [2, 3]})])
+    # So few words can agree by chance: with the lexicon, they do in a third of samples.
+    sides = [planted({"en": [0, 1]}, seed=1), planted({other: [2, 3]}, seed=1)]
+    X = MultilingualCorpus.concat(sides)
     with pytest.warns(AlignmentWarning, match="share no topic"):
         assert_topics_are_apart(fit(X, lexicon), X)
 

@@ -86,12 +86,13 @@ def test_only_the_languages_of_a_batch_are_forgotten(make_model, counts):
 
 def test_the_chain_has_the_totals_of_words_that_the_batch_lacks():
     old = sparse.csr_array([[3.0, 0], [5, 7], [0, 2], [4, 1]])
-    parts = [sparse.csr_array([[2, 0]], dtype=np.int32)] * 2
-    spec, rng = Spec(Model.CI, 2, (2, 2), 0), np.random.default_rng(0)
+    parts = [sparse.csr_array([[2]], dtype=np.int32)] * 2
+    spec, rng = Spec(Model.CI, 2, (1, 1), 0), np.random.default_rng(0)
     with Threads(1) as threads:
-        chain = _batch.open_batch_chain(spec, parts, old, old, rng, threads)
+        own, totals = old[[0, 2]], _batch.totals(old, (2, 2))
+        chain = _batch.open_batch_chain(spec, parts, own, own, totals, rng, threads)
     assert chain.totals.tolist() == [[10, 7], [4, 5]]
-    assert chain.word_counts().toarray().tolist() == [[2, 0], [0, 0], [0, 2], [0, 0]]
+    assert chain.word_counts().toarray().tolist() == [[2, 0], [0, 2]]
 
 
 def test_new_words_join_the_topics_of_their_documents(make_model):

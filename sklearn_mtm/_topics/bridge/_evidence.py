@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from sklearn_mtm._topics.bridge._clustering import cluster, nearness
-from sklearn_mtm._topics.bridge._embedding import analyse, spread, unit
+from sklearn_mtm._topics.bridge._embedding import Language, spread, unit
 
 _N_SUBJECTS, _N_CLUSTERINGS = 12, 3
 # Subjects match from this cosine, and from so many standard errors above zero. The best
@@ -34,19 +34,16 @@ class Side(NamedTuple):
 
 
 def find_subjects(
-    counts: sparse.csr_array,
-    links: sparse.csr_array,
-    n_directions: int,
-    rng: np.random.Generator,
+    own: Language, links: sparse.csr_array, rng: np.random.Generator
 ) -> Side:
     """Cluster the documents, and find how far each cluster favours each term."""
-    own = analyse(counts, n_directions, True, rng)
-    vectors, members, profiles = unit(own.documents), [], []
+    terms = spread(links).T
+    vectors, members, profiles = unit(own.smoothed().documents), [], []
     no_seeds = np.zeros((_N_SUBJECTS, vectors.shape[1]), np.float32)
     for _ in range(_N_CLUSTERINGS):
         nearest = nearness(vectors, cluster(vectors, no_seeds, rng), 1)
-        words = own.occurs @ nearest
-        seen = (words.T @ spread(links)).toarray()
+        words = own.occurs @ nearest.toarray()
+        seen = (terms @ words).T
         expected = np.outer(words.sum(axis=0) / own.occurs.nnz, seen.sum(axis=0))
         # Anscombe's transform, after which rare and common terms vary alike by chance.
         excess = np.sqrt(seen + 3 / 8) - np.sqrt(expected + 3 / 8)

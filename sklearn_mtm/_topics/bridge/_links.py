@@ -1,32 +1,24 @@
 """Link the words of every language to shared terms: stems of the target language."""
 
-from collections import Counter
 from collections.abc import Mapping
-from functools import cache
+from functools import partial
 from itertools import compress
-from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from sklearn_mtm._data._languages import language_code
 from sklearn_mtm._lexicon import Lexicon
-from sklearn_mtm._lexicon._spelling import unaccented
-from sklearn_mtm._text._stemming import snowball
 from sklearn_mtm._topics._inputs import CorpusStatistics
 from sklearn_mtm._topics.bridge._cognates import cognates
+from sklearn_mtm._topics.bridge._memo import remembered
 from sklearn_mtm._topics.engine._spec import ranges
+from sklearn_mtm._utils._threads import Threads
 
 # Two languages are linked by rows if this share of the smaller one's have both.
 _MIN_PAIRED = 0.1
 _WELL_LINKED = 0.5  # the share of a language's tokens from which it needs no cognates
 _MAX_COGNATES = 10_000  # the words of a language that are compared by sound
-
-# A search fits one vocabulary many times, and linking it can take half of each fit.
-# A lexicon never changes, so its last links are kept for as long as it lives.
-_LAST: WeakKeyDictionary[Lexicon, tuple[Any, Any]] = WeakKeyDictionary()
 
 
 def link_words(
@@ -37,45 +29,7 @@ def link_words(
     A word leads to the terms of its translations, the best of which weighs 1, and to
     its own spelling, which links names. Only terms that two languages reach are kept.
     """
-    wanted = [(language, list(map(str, names))) for language, names in words.items()]
-    linked, links = _LAST.get(lexicon, (None, None))
-    if linked != (task := (lexicon._rules.version, wanted)):
-        _LAST[lexicon] = task, (links := _link_words(lexicon, dict(wanted)))
-    return [one.copy() for one in links]
-
-
-def _link_words(
-    lexicon: Lexicon, words: dict[str, list[str]]
-) -> list[sparse.csr_array]:
-    analyze = lexicon._rules.default_analyzer(lexicon.target)
-    stem = snowball(language_code(lexicon.target)) or str
-
-    def term(key: str) -> str:
-        return " ".join(map(stem, unaccented(key).split()))
-
-    @cache
-    def terms_of(translation: str) -> list[str]:
-        return list(map(term, analyze(translation)))
-
-    rows: list[list[Counter[str]]] = []
-    for language, names in words.items():
-        matches = lexicon._match(language, names)
-        links, read = matches.links, lexicon._rules.analyzer(language)
-        rows.append([])
-        for word, name in enumerate(names):
-            key = name.lower() if name.isascii() else " ".join(read(name))
-            weights = Counter({term(key or name): 1})
-            own = slice(*links.indptr[word : word + 2])
-            shares = links.data[own] / links.data[own].max(initial=0)
-            for column, share in zip(links.indices[own], shares.tolist(), strict=True):
-                for one in (terms := terms_of(matches.translations[column])):
-                    weights[one] += share / len(terms)
-            rows[-1].append(weights)
-
-    reach = Counter(one for language in rows for one in set().union(*language))
-    shared = sorted(one for one, n_languages in reach.items() if n_languages > 1)
-    columns = {one: column for column, one in enumerate(shared)}
-    return [_as_matrix(language, columns) for language in rows]
+    return lexicon._link({k: list(map(str, names)) for k, names in words.items()})
 
 
 def best_columns(
@@ -85,9 +39,7 @@ def best_columns(
 
     Dictionaries list rare senses beside common ones, so the second's ``uses`` count.
     """
-    source, target = _link_words(
-        lexicon, {k: list(map(str, v)) for k, v in words.items()}
-    )
+    source, target = link_words(lexicon, words)
     scores = sparse.csr_array(source @ target.T * np.sqrt(uses))
     scores.eliminate_zeros()
     scores.sort_indices()
@@ -97,7 +49,7 @@ def best_columns(
 
 
 def cognate_links(
-    data: CorpusStatistics, links: list[sparse.csr_array], hub: int
+    data: CorpusStatistics, links: list[sparse.csr_array], hub: int, threads: Threads
 ) -> list[sparse.csr_array]:
     """Link words that have no link yet to the hub's words that sound like them.
 
@@ -112,7 +64,9 @@ def cognate_links(
     found = [sparse.csr_array((n, data.sizes[hub]), dtype="f4") for n in data.sizes]
     for number in np.flatnonzero((groups != groups[hub]) & (shares < _WELL_LINKED)):
         own, other = commonest[number], commonest[hub]
-        pairs = cognates(names[number][own], names[hub][other]).tocoo()
+        words = names[number][own], names[hub][other]
+        pairs = remembered(("cognates", *words), partial(cognates, *words, threads))
+        pairs = pairs.tocoo()
         rows, columns = own[pairs.row], other[pairs.col]
         weights = pairs.data * (np.diff(links[number].indptr)[rows] == 0)
         found[number] = sparse.csr_array(
@@ -151,17 +105,3 @@ def unlinked_languages(
         _, groups = connected_components(is_tied, directed=False)
     is_apart = (groups != np.bincount(groups, n_rows).argmax()) & (n_rows > 0)
     return list(compress(data.n_words, is_apart))
-
-
-def _as_matrix(rows: list[Counter[str]], columns: dict[str, int]) -> sparse.csr_array:
-    entries = [
-        (row, columns[term], weight)
-        for row, weights in enumerate(rows)
-        for term, weight in weights.items()
-        if term in columns
-    ]
-    row, column, weight = np.reshape(entries, (-1, 3)).T
-    return sparse.csr_array(
-        (weight.astype(np.float32), (row.astype(np.int32), column.astype(np.int32))),
-        shape=(len(rows), len(columns)),
-    )

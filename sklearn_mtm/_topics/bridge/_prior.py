@@ -5,18 +5,21 @@ A topic's prior in a language is then the words typical of the documents near it
 Documents on subjects that the hub lacks are clustered apart, into topics of their own.
 """
 
+from functools import partial
+from operator import call
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
 
 from sklearn_mtm._topics._inputs import CorpusStatistics
 from sklearn_mtm._topics.bridge._clustering import cluster, nearness
-from sklearn_mtm._topics.bridge._embedding import embed, unit
-from sklearn_mtm._topics.bridge._evidence import find_subjects, has_counterpart
+from sklearn_mtm._topics.bridge._embedding import Language, analyse, place, unit
+from sklearn_mtm._topics.bridge._evidence import Side, find_subjects, has_counterpart
 from sklearn_mtm._topics.bridge._links import tied_by_rows
+from sklearn_mtm._topics.bridge._memo import remembered
 from sklearn_mtm._topics.engine._spec import Spec, ranges
+from sklearn_mtm._utils._threads import Threads
 
 _SAMPLE_ROWS = 100_000  # over all languages
 _DIRECTIONS = (40, 100)  # as many as there are topics, within these limits
@@ -39,42 +42,98 @@ def prior_counts(
     weight: float,
     spec: Spec,
     seeds: sparse.csr_array | None,
+    threads: Threads,
 ) -> tuple[sparse.csr_array, np.ndarray]:
     """Return whole pseudo-counts, and which topics are closed to each language.
 
     The shapes are (n_words of all languages, n_topics) and (n_languages, n_topics).
     """
-    rng = np.random.default_rng(spec.seed)
+    rng = np.random.default_rng([spec.seed, 0])
     parts = data.take_rows(_sample_rows(data.lengths, rng))
-    used = [number for number, part in enumerate(parts) if part.nnz]
-    documents = sparse.hstack(parts, format="csr")
     if seeds is None:
-        seeds = sparse.csr_array((documents.shape[1], spec.n_topics))
+        seeds = sparse.csr_array((sum(data.sizes), spec.n_topics))
     groups = tied_by_rows(data, _ENOUGH_PAIRS)
     n_directions = int(np.clip(spec.n_topics, *_DIRECTIONS))
-    with threadpool_limits(1):  # so that the result does not depend on the processors
-        vectors = embed(
-            [parts[number] for number in used],
-            [links[number] for number in used],
-            used.index(hub),
-            n_directions,
-            rng,
-        )
-        pools = []
-        if len(set(groups[used])) > 1:
-            pools = _set_apart(parts, links, groups, hub, is_trusted, n_directions, rng)
-        shares = _share_out(vectors, pools, documents @ seeds.sign(), rng)
+    task = parts, links, groups, hub, is_trusted, n_directions, spec.seed
 
-    counts = sparse.vstack([_excess(part.T @ shares) for part in parts], "csr")
-    scale = weight * data.frequency / np.maximum(documents.sum(axis=0), 1)
+    def compute() -> tuple[sparse.csr_array, np.ndarray]:
+        # The same vectors serve any weight and seeds, and most numbers of topics.
+        vectors, pools = remembered(("vectors", task), lambda: _survey(*task, threads))
+        return _counts(
+            parts, vectors, pools, groups, weight * data.frequency, seeds, rng
+        )
+
+    return remembered(("prior", task, weight, data.frequency, seeds), compute)
+
+
+def _survey(
+    parts: list[sparse.csr_array],
+    links: list[sparse.csr_array],
+    groups: np.ndarray,
+    hub: int,
+    is_trusted: np.ndarray,
+    n_directions: int,
+    seed: int,
+    threads: Threads,
+) -> tuple[np.ndarray, list[_Pool]]:
+    """Return all rows' vectors in one space, and the pools that are set apart."""
+    # A small sample lacks most words, and should not pay for them.
+    words = [np.flatnonzero(np.bincount(part.indices)) for part in parts]
+    parts = [part[:, own] for part, own in zip(parts, words, strict=True)]
+    links = [link[own] for link, own in zip(links, words, strict=True)]
+    used = [number for number, part in enumerate(parts) if part.nnz]
+    languages: dict[int, Language] = {}
+    sides: dict[int, Side] = {}
+
+    def study_language(number: int) -> None:
+        rng = np.random.default_rng([seed, 2, number])
+        languages[number] = analyse(parts[number], n_directions, rng)
+
+    def study_group(group: int) -> None:
+        rng = np.random.default_rng([seed, 3, group])
+        members = [one for one in used if groups[one] == group]
+        own = languages[members[0]]
+        if len(members) > 1:
+            counts = sparse.hstack([parts[one] for one in members], format="csr")
+            own = analyse(counts, n_directions, rng)
+        terms = sparse.vstack([links[one] for one in members], format="csr")
+        sides[group] = find_subjects(own, terms, rng)
+
+    threads.run(study_language, sorted(used, key=lambda number: -parts[number].nnz))
+    placed: list[np.ndarray] = []
+
+    def place_all() -> None:
+        own = [languages[one] for one in used], [links[one] for one in used]
+        placed.append(place(*own, used.index(hub), parts[0].shape[0]))
+
+    present = np.unique(groups[used]).tolist()
+    studies = [partial(study_group, one) for one in present if len(present) > 1]
+    threads.run(call, [place_all, *studies])
+    return placed[0], _set_apart(sides, groups, hub, is_trusted) if sides else []
+
+
+def _counts(
+    parts: list[sparse.csr_array],
+    vectors: np.ndarray,
+    pools: list[_Pool],
+    groups: np.ndarray,
+    word_weights: np.ndarray,
+    seeds: sparse.csr_array,
+    rng: np.random.Generator,
+) -> tuple[sparse.csr_array, np.ndarray]:
+    """Cluster the vectors, and return what ``prior_counts`` does."""
+    documents = sparse.hstack(parts, format="csr")
+    shares = _share_out(vectors, pools, documents @ seeds.sign(), rng)
+    counts = sparse.vstack([_excess(part.T.tocsr() @ shares) for part in parts], "csr")
+    scale = word_weights / np.maximum(documents.sum(axis=0), 1)
     counts = sparse.csr_array(counts * scale[:, np.newaxis])
     counts.sort_indices()
     counts.data = np.floor(counts.data + rng.random(counts.nnz))
 
-    closed = np.zeros((len(parts), spec.n_topics), dtype=bool)
+    closed = np.zeros((len(parts), seeds.shape[1]), dtype=bool)
     if pools:
         closed = _closed_topics(parts, shares, seeds, groups, pools)
-        languages = np.repeat(np.arange(len(parts)), data.sizes)
+        languages = np.repeat(np.arange(len(parts)), [x.shape[1] for x in parts])
         owners = np.repeat(languages, np.diff(counts.indptr))
         counts.data[closed[owners, counts.indices]] = 0
     counts.eliminate_zeros()
@@ -93,7 +152,7 @@ def _closed_topics(
 
     Languages whose documents were all clustered together leave each other's open.
     """
-    nearest = shares.argmax(axis=1).ravel()
+    nearest = _largest(shares)
     is_apart = np.zeros(len(nearest), dtype=bool)
     is_apart[np.concatenate([pool.rows for pool in apart])] = True
     is_open = np.zeros((len(parts), shares.shape[1]), dtype=bool)
@@ -109,25 +168,12 @@ def _closed_topics(
 
 
 def _set_apart(
-    parts: list[sparse.csr_array],
-    links: list[sparse.csr_array],
-    groups: np.ndarray,
-    hub: int,
-    is_trusted: np.ndarray,
-    n_directions: int,
-    rng: np.random.Generator,
+    sides: dict[int, Side], groups: np.ndarray, hub: int, is_trusted: np.ndarray
 ) -> list[_Pool]:
     """Return each group of languages' documents on subjects that the hub's lack."""
-    sides = {}
-    for group in np.unique(groups):
-        members = np.flatnonzero(groups == group)
-        counts = sparse.hstack([parts[one] for one in members], format="csr")
-        if counts.nnz:
-            terms = sparse.vstack([links[one] for one in members], format="csr")
-            sides[group] = find_subjects(counts, terms, n_directions, rng)
     centre, pools = sides.pop(groups[hub]), []
     taken = centre.rows
-    for group, side in sides.items():
+    for group, side in sorted(sides.items()):
         is_member = groups == group
         is_apart = ~has_counterpart(side, centre, is_trusted[is_member].any())
         is_alone = bool(is_apart.all())
@@ -181,12 +227,25 @@ def _allot(pools: list[_Pool], hits: sparse.csr_array) -> list[np.ndarray]:
     return [np.flatnonzero(row) for row in has]
 
 
+def _largest(shares: sparse.csr_array) -> np.ndarray:
+    """Return each row's largest column. scipy's argmax takes a Python step for each."""
+    rows = np.repeat(np.arange(shares.shape[0]), np.diff(shares.indptr))
+    is_largest = (
+        shares.data == np.maximum.reduceat(shares.data, shares.indptr[:-1])[rows]
+    )
+    columns = np.zeros(shares.shape[0], np.intp)
+    columns[rows[is_largest]] = shares.indices[is_largest]
+    return columns
+
+
 def _excess(counts: sparse.sparray) -> sparse.csr_array:
     """Keep what a word has in a cluster beyond chance. General words then stay free."""
-    entries = counts.tocoo()
-    expected = entries.sum(axis=1)[entries.row] * entries.sum(axis=0)[entries.col]
-    excess = entries.data - expected / max(entries.data.sum(), 1)
-    return sparse.csr_array((excess.clip(0), entries.coords), shape=entries.shape)
+    table = sparse.csr_array(counts)
+    expected = np.repeat(table.sum(axis=1), np.diff(table.indptr))
+    expected *= table.sum(axis=0)[table.indices] / max(table.data.sum(), 1)
+    table.data = (table.data - expected).clip(0)
+    table.eliminate_zeros()
+    return table
 
 
 def _sample_rows(lengths: np.ndarray, rng: np.random.Generator) -> np.ndarray:
