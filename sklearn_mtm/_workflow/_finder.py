@@ -244,7 +244,8 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
 
         say("counting words", self.verbose)
         vectorizer = pruning.vectorizer(texts)
-        counts = vectorizer.set_params(n_jobs=self.n_jobs).fit_transform(corpus)
+        vectorizer.set_params(n_jobs=self.n_jobs, verbose=self.verbose)
+        counts = vectorizer.fit_transform(corpus)
         n_tokens = sum(part.sum() for _, part in counts.items())
         if not is_auto and int(self.n_components) > n_tokens:
             raise ValueError(
