@@ -124,8 +124,9 @@ def for_training(
     lengths = [len(text) for part in texts.values() for text in part if text] or [0]
     usual = np.percentile(lengths, 95, method="lower")
     limit = int(max(_LEAST_LIMIT, _LIMIT_FACTOR * usual))
+    limits = (limit * is_kept).tolist()
     parts = {
-        language: [text[: limit * k] for text, k in zip(part, is_kept, strict=True)]
+        language: [text and text[:n] for text, n in zip(part, limits, strict=True)]
         for language, part in texts.items()
     }
     return corpus._with_parts(parts), np.union1d(seen, prints)
