@@ -194,7 +194,7 @@ def _link_named(
 ) -> list[sparse.csr_array]:
     if n_words.keys() - names.keys():
         return [sparse.csr_array((n, 0), dtype=np.float32) for n in n_words.values()]
-    return link_words(lexicon, {one: names[one] for one in n_words})
+    return list(link_words(lexicon, {one: names[one] for one in n_words}))
 
 
 def _side_by_side(*links: list[sparse.csr_array]) -> list[sparse.csr_array]:

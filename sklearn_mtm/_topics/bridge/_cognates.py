@@ -82,9 +82,9 @@ def _letters(words: list[str]) -> np.ndarray:
     """
     sizes = np.array(list(map(len, words)))
     codes = np.frombuffer("".join(words).encode(), np.uint8)
-    letters, codes = np.unique(codes, return_inverse=True)
+    letters, columns = np.unique(codes, return_inverse=True)
     counts = np.zeros((len(words), len(letters)), np.float32)
-    np.add.at(counts, (np.repeat(np.arange(len(words)), sizes), codes), 1)
+    np.add.at(counts, (np.repeat(np.arange(len(words)), sizes), columns), 1)
     uses = np.hstack([counts.clip(0, 1), (counts - 1).clip(0)])
     return np.sqrt(uses[:, uses.any(axis=0)] / sizes.clip(1)[:, None], dtype=np.float32)
 

@@ -1,6 +1,6 @@
 """Link the words of every language to shared terms: stems of the target language."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import compress
 
@@ -23,7 +23,7 @@ _MAX_COGNATES = 10_000  # the words of a language that are compared by sound
 
 def link_words(
     lexicon: Lexicon, words: Mapping[str, np.ndarray]
-) -> list[sparse.csr_array]:
+) -> Sequence[sparse.csr_array]:
     """Return, for each language, weights of shape (n_words, n_terms).
 
     A word leads to the terms of its translations, the best of which weighs 1, and to

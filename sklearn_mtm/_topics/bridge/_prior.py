@@ -5,8 +5,8 @@ A topic's prior in a language is then the words typical of the documents near it
 Documents on subjects that the hub lacks are clustered apart, into topics of their own.
 """
 
+from collections.abc import Callable
 from functools import partial
-from operator import call
 from typing import NamedTuple
 
 import numpy as np
@@ -108,7 +108,8 @@ def _survey(
 
     present = np.unique(groups[used]).tolist()
     studies = [partial(study_group, one) for one in present if len(present) > 1]
-    threads.run(call, [place_all, *studies])
+    steps: list[Callable[[], None]] = [place_all, *studies]
+    threads.run(lambda step: step(), steps)
     return placed[0], _set_apart(sides, groups, hub, is_trusted) if sides else []
 
 
