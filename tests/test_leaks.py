@@ -134,7 +134,7 @@ def test_advice_goes_to_the_sender_and_not_into_the_page(tmp_path, capsys):
     table = pd.read_csv(sample_path("texts.csv"))
     table.text = table.text.mask(table.language == "fr", table.text.str[::-1])
     page = topics(table, tmp_path, "-q --bridge spelling")
-    assert "French have topics of their own" in page.prose
+    assert "could not connect the texts in French" in page.prose
     assert "--" not in page.prose
     assert "run the analysis again" not in page.prose
 

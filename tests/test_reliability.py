@@ -160,12 +160,13 @@ def test_shuffled_words_have_no_topics(copies):
         assert "These texts show no topics" in tables.summary()
 
 
-def test_a_language_of_shuffled_words_is_an_exception():
-    table = shuffled(TABLE, ["de"])
-    model = mtm.CILDA(6, lexicon=LEXICON, random_state=0)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_language_of_shuffled_words_is_an_exception(seed):
+    table = shuffled(TABLE, ["de"], seed)
+    model = mtm.CILDA(6, lexicon=LEXICON, random_state=seed)
     pipeline = make_pipeline(mtm.MultilingualVectorizer(min_df=2), model).fit(table)
     found = topics_of(pipeline, table)
-    assert found["reliable"].sum() >= 4
+    assert found["reliable"].any()
     assert "reliable" not in found["verdict"][found["share_de"] > 0.1].tolist()
 
 

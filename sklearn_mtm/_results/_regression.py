@@ -8,7 +8,9 @@ from scipy import sparse
 from sklearn_mtm._results._intervals import Spread, degrees_of_freedom, lumpiness
 from sklearn_mtm._results._terms import Encoded
 
-_BLOCK = 32  # topics, or more if that spares a wide design from being solved often
+_BLOCK_CELLS = (
+    2**21
+)  # of shares, or more if that spares a wide design from being solved often
 
 
 def regress(
@@ -31,7 +33,7 @@ def regress(
     contrasts = block_diag(np.zeros((0, 1)), *(c.contrasts[:, 1:] for c in columns))
     weights = 1 / np.bincount(units)[units]
     members = sparse.csr_array((np.ones(len(rows)), (units, np.arange(len(rows)))))
-    size = max(_BLOCK, 4 * design.shape[1])
+    size = max(_BLOCK_CELLS // len(rows), 2 * design.shape[1])
     found = []
     for start in range(0, shares.shape[1], size):
         block = shares[rows, start : start + size]
