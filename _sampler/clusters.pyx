@@ -4,6 +4,8 @@ from libc.math cimport logf, sqrt, sqrtf
 from libc.stdint cimport int32_t, uint32_t
 from libc.string cimport memcpy, memset
 
+from lanes cimport prefetch
+
 import numpy as np
 
 cdef enum:
@@ -12,50 +14,77 @@ cdef enum:
     FIRST_BIN = 120 << 4  # that of 2 ** -7
 
 
+cdef struct Part:  # a CSR matrix
+    const int32_t* starts
+    const int32_t* columns
+    const int32_t* counts
+    int32_t first  # the number of its first word, among those of all parts
+
+
+cdef const int32_t* address(const int32_t[::1] values) except? NULL:
+    return &values[0]
+
+
 cdef inline int bin_of(float weight) noexcept nogil:
     cdef uint32_t bits
     memcpy(&bits, &weight, 4)
     return min(max(<int> (bits >> BIN_SHIFT) - FIRST_BIN, 0), N_BINS - 1)
 
 
-def strongest_words(documents, const float[::1] idf, Py_ssize_t n_words):
+def strongest_words(parts, const float[::1] idf, Py_ssize_t n_words):
     """Return the (data, indices, indptr) of unit rows of sublinear TF-IDF.
 
-    A row keeps at most `n_words` of its highest weights, compared to within 6%.
+    A row runs through all the CSR matrices, side by side. It keeps at most `n_words` of
+    its highest weights, compared to within 6%.
     """
-    cdef const int32_t[::1] starts = documents.indptr
-    cdef const int32_t[::1] words = documents.indices
-    cdef const int32_t[::1] counts = documents.data
-    cdef Py_ssize_t n_rows = starts.shape[0] - 1
-    cdef Py_ssize_t capacity = min(words.shape[0], n_rows * n_words) + 1
-    cdef float[::1] weights = np.empty(words.shape[0], dtype=np.float32)
+    cdef Py_ssize_t n_rows = parts[0].shape[0], n_parts = len(parts)
+    sizes_of_rows = sum([np.diff(one.indptr) for one in parts])
+    cdef Py_ssize_t capacity = np.minimum(sizes_of_rows, n_words).sum() + 1
+    cdef float[::1] weights = np.empty(sizes_of_rows.max(initial=0), dtype=np.float32)
+    cdef int32_t[::1] words = np.empty(weights.shape[0], dtype=np.int32)
     cdef float[::1] data = np.empty(capacity, dtype=np.float32)
     cdef int32_t[::1] indices = np.empty(capacity, dtype=np.int32)
     cdef int32_t[::1] indptr = np.zeros(n_rows + 1, dtype=np.int32)
+    cdef float[::1] damped = 1 + np.log(np.arange(N_BINS, dtype=np.float32).clip(1))
+    memory = np.zeros((n_parts, sizeof(Part)), dtype=np.uint8)
+    cdef Part* tables = <Part*> <size_t> memory.ctypes.data
+    cdef Part* part
     cdef int32_t[N_BINS] sizes
-    cdef Py_ssize_t row, entry, room, size = 0
-    cdef int last, own
+    cdef Py_ssize_t row, entry, room, n, m, size = 0
+    cdef int last, own, count
     cdef float total
+    for m in range(n_parts):
+        tables[m].starts = address(parts[m].indptr)
+        tables[m].columns = address(parts[m].indices)
+        tables[m].counts = address(parts[m].data)
+        if m:
+            tables[m].first = tables[m - 1].first + parts[m - 1].shape[1]
     with nogil:
         for row in range(n_rows):
             memset(sizes, 0, sizeof(sizes))
-            for entry in range(starts[row], starts[row + 1]):
-                weights[entry] = idf[words[entry]]
-                if counts[entry] > 1:
-                    weights[entry] *= 1 + logf(counts[entry])
-                sizes[bin_of(weights[entry])] += 1
+            n = 0
+            for m in range(n_parts):
+                part = tables + m
+                for entry in range(part.starts[row], part.starts[row + 1]):
+                    count = part.counts[entry]
+                    words[n] = part.first + part.columns[entry]
+                    weights[n] = idf[words[n]] * (
+                        damped[count] if count < N_BINS else 1 + logf(count)
+                    )
+                    sizes[bin_of(weights[n])] += 1
+                    n += 1
             room, last = n_words, N_BINS - 1
             while last > 0 and sizes[last] < room:
                 room -= sizes[last]
                 last -= 1
-            total = 0
-            for entry in range(starts[row], starts[row + 1]):
+            for entry in range(n):
                 own = bin_of(weights[entry])
-                if own > last or (own == last and own > 0 and room > 0):
-                    room -= own == last
-                    data[size], indices[size] = weights[entry], words[entry]
-                    total += weights[entry] * weights[entry]
-                    size += 1
+                data[size], indices[size] = weights[entry], words[entry]
+                size += (own > last) | (own == last) & (own > 0) & (room > 0)
+                room -= own == last
+            total = 0
+            for entry in range(indptr[row], size):
+                total += data[entry] * data[entry]
             for entry in range(indptr[row], size):
                 data[entry] /= sqrtf(total)
             indptr[row + 1] = size
@@ -80,12 +109,16 @@ def nearest_centres(
     cdef const float[::1] amounts = centres.data
     cdef int32_t[::1] nearest = np.full(row_starts.shape[0] - 1, -1, dtype=np.int32)
     cdef float[::1] products = np.zeros(scales.shape[0], dtype=np.float32)
-    cdef Py_ssize_t row, entry, cell, cluster
+    cdef Py_ssize_t row, entry, cell, cluster, last = words.shape[0] - 1
     cdef float weight
     cdef double best, left
     with nogil:
         for row in range(nearest.shape[0]):
             for entry in range(row_starts[row], row_starts[row + 1]):
+                prefetch(&starts[words[min(entry + 8, last)]])
+                cell = starts[words[min(entry + 4, last)]]
+                prefetch(&clusters[cell])
+                prefetch(&amounts[cell])
                 weight = weights[entry]
                 for cell in range(starts[words[entry]], starts[words[entry] + 1]):
                     products[clusters[cell]] += weight * amounts[cell]

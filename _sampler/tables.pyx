@@ -4,6 +4,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
 from chain cimport CORR, SYM, Chain, get_chain, row_of, table_of
+from lanes cimport prefetch
 from rows cimport DENSE, LINE, ONE, ROW_UNIT, TOPIC_BITS, add_to_row, read_row
 from streams cimport next_below, next_double, substream
 
@@ -107,6 +108,7 @@ def count_tokens(state, Py_ssize_t start, Py_ssize_t stop, int group):
             offsets = chain.offsets + document * chain.n_groups + group
             first = (document * chain.n_tables + table) * chain.width
             for token in range(offsets[0], offsets[1]):
+                prefetch(row_of(chain, token + 3))
                 topic = chain.topics[token]
                 add_to_row(row_of(chain, token), topic, 1)
                 chain.moves[group * chain.width + topic] += 1

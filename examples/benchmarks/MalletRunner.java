@@ -11,6 +11,7 @@ import cc.mallet.topics.PolylingualTopicModel;
 import cc.mallet.types.*;
 import cc.mallet.util.Randoms;
 import java.io.*;
+import java.lang.management.ManagementFactory;
 import java.nio.file.*;
 import java.util.*;
 
@@ -39,6 +40,11 @@ public class MalletRunner {
                 }
             }
         }
+    }
+
+    // With one thread, MALLET samples in the caller's. Java's own threads are left out.
+    static long cpuTime() {
+        return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
     }
 
     static InstanceList[] read(Path path) throws IOException {
@@ -75,9 +81,9 @@ public class MalletRunner {
         model.printLogLikelihood = false;
         model.addInstances(documents);
 
-        long start = System.nanoTime();
+        long start = cpuTime();
         model.estimate();
-        long elapsed = System.nanoTime() - start;
+        long elapsed = cpuTime() - start;
         model.getData().forEach(document -> assignments.add(document.topicSequence));
         return elapsed;
     }
@@ -102,9 +108,9 @@ public class MalletRunner {
         model.setTopicDisplay(0, 0);
         model.addInstances(parts);
 
-        long start = System.nanoTime();
+        long start = cpuTime();
         model.estimate(sweeps - 1);  // It runs one sweep more than it is asked for.
-        long elapsed = System.nanoTime() - start;
+        long elapsed = cpuTime() - start;
         if (model.sweepsDone() != sweeps) {
             throw new IllegalStateException("MALLET ran " + model.sweepsDone() + " sweeps.");
         }

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from time import perf_counter
+from time import process_time
 from types import ModuleType
 
 import numpy as np
@@ -41,7 +41,7 @@ class Result:
     Attributes
     ----------
     seconds : float
-        The wall-clock time of the sweeps.
+        The CPU time of the sweeps.
 
     doc_topic : ndarray of shape (n_documents, n_topics)
         The topic mixtures.
@@ -122,9 +122,9 @@ def fit_tomotopy(
             rows.append(row)
     model.train(0, workers=1)
 
-    start = perf_counter()
+    start = process_time()
     model.train(n_sweeps, workers=1)
-    seconds = perf_counter() - start
+    seconds = process_time() - start
 
     doc_topic = np.full((merged.shape[0], n_topics), 1 / n_topics)
     doc_topic[rows] = [document.get_topic_dist() for document in model.docs]
@@ -133,10 +133,10 @@ def fit_tomotopy(
 
     def infer(new: Parts, n_iterations: int) -> tuple[float, np.ndarray]:
         documents = [model.make_doc(words) for words in _word_lists(_merge(new))]
-        start = perf_counter()
+        start = process_time()
         # Its default, together=False, takes hundreds of times as long.
         shares, _ = model.infer(documents, n_iterations, workers=1, together=True)
-        return perf_counter() - start, np.array(shares)
+        return process_time() - start, np.array(shares)
 
     return Result(seconds, doc_topic, topic_word), infer
 
@@ -208,10 +208,10 @@ def run_scikit_learn(parts: Parts, n_topics: int, n_passes: int, seed: int) -> R
         total_samples=merged.shape[0],
         random_state=seed,
     )
-    start = perf_counter()
+    start = process_time()
     for _ in range(n_passes):
         model.partial_fit(merged)
-    seconds = perf_counter() - start
+    seconds = process_time() - start
     return Result(seconds, model.transform(merged), _normalize(model.components_))
 
 
@@ -219,7 +219,7 @@ def run_gensim(parts: Parts, n_topics: int, n_passes: int, seed: int) -> Result:
     """Run gensim's online variational LDA. Inferring the mixtures is not timed."""
     gensim, merged = _import("gensim"), _merge(parts)
     corpus = list(gensim.matutils.Sparse2Corpus(sparse.csr_matrix(merged), False))
-    start = perf_counter()
+    start = process_time()
     model = gensim.models.LdaModel(
         corpus,
         n_topics,
@@ -231,7 +231,7 @@ def run_gensim(parts: Parts, n_topics: int, n_passes: int, seed: int) -> Result:
         random_state=seed,
         dtype=np.float64,  # in single precision, so small a beta underflows
     )
-    seconds = perf_counter() - start
+    seconds = process_time() - start
     return Result(seconds, _normalize(model.inference(corpus)[0]), model.get_topics())
 
 
@@ -277,9 +277,9 @@ def _time_sweeps(fit: Callable[..., object], n_sweeps: int) -> float:
     """Time a fit, less the faster of two fits without a sweep."""
     times = []
     for iters in (0, 0, n_sweeps):
-        start = perf_counter()
+        start = process_time()
         fit(iters=iters)
-        times.append(perf_counter() - start)
+        times.append(process_time() - start)
     return times[2] - min(times[:2])
 
 

@@ -1,7 +1,8 @@
 """Memory and speed of SymCorrLDA on a synthetic corpus of the size in its paper.
 
 That is 230,000 documents with 141 million tokens, vocabularies of 124,000 and 173,000
-words, and 1,000 topics, with default settings. Memory is measured on Linux.
+words, and 1,000 topics, with default settings. Quality is the mean log-likelihood of a
+hidden hundredth of the tokens. Memory is measured on Linux.
 """
 
 import argparse
@@ -18,6 +19,7 @@ from sklearn.utils import gen_batches
 
 from sklearn_mtm import SymCorrLDA
 from sklearn_mtm._topics.engine._layout import memory_needed
+from sklearn_mtm.metrics import heldout_log_likelihood, split_tokens
 
 N_DOCUMENTS, N_TOPICS = 230_000, 1000
 PARTS = {"en": (173_000, 360), "ja": (124_000, 253)}  # words, and mean tokens a part
@@ -28,6 +30,13 @@ OWN_WORDS, SHARED = 3000, 0.3  # a topic's words; the share of tokens from no to
 def zipf(size: int, offset: int) -> np.ndarray:
     weights = 1 / (np.arange(size) + offset)
     return weights / weights.sum()
+
+
+def write_splits(folder: Path, language: str, counts: sparse.csr_array) -> None:
+    splits = split_tokens({language: counts}, 0.01, random_state=0)
+    for name, split in zip(("train", "heldout"), splits, strict=True):
+        path = folder / f"{language}.{name}.npz"
+        sparse.save_npz(path, split[language], compressed=False)
 
 
 def write_corpus(folder: Path, n_documents: int) -> None:
@@ -53,8 +62,7 @@ def write_corpus(folder: Path, n_documents: int) -> None:
                     (np.ones(n, np.int32), entries), shape=(len(lengths), n_words)
                 )
             )
-        path = folder / f"{language}.train.npz"
-        sparse.save_npz(path, sparse.vstack(blocks), compressed=False)
+        write_splits(folder, language, sparse.vstack(blocks))
 
 
 def write_short_texts(folder: Path, n_documents: int) -> None:
@@ -65,12 +73,12 @@ def write_short_texts(folder: Path, n_documents: int) -> None:
     columns = words[topics, rng.integers(50, size=(n_documents, 10))].ravel()
     rows = np.repeat(np.arange(n_documents), 10)
     counts = sparse.csr_array((np.ones(len(rows), np.int32), (rows, columns)))
-    sparse.save_npz(folder / "en.train.npz", counts)
+    write_splits(folder, "en", counts)
 
 
 def fit(folder: Path, n_jobs: int) -> tuple[str, int]:
     """Return a row of the table, and the bytes in use before the fit."""
-    languages = [path.name.partition(".")[0] for path in folder.glob("*.npz")]
+    languages = [path.name.partition(".")[0] for path in folder.glob("*.train.npz")]
     train = load_counts(folder, languages, "train")
     before, start, busy = (
         psutil.Process().memory_info().rss,
@@ -82,7 +90,10 @@ def fit(folder: Path, n_jobs: int) -> tuple[str, int]:
     lengths = model._estimate.documents.lengths
     frequency = np.concatenate([part.sum(axis=0) for part in train.values()])
     estimate = memory_needed(model._estimate.spec, lengths, frequency)
+    scores = heldout_log_likelihood(model, load_counts(folder, languages, "heldout"))
+    score = np.average(list(scores.values()), weights=lengths.sum(axis=0))
     row = f"| {len(lengths):,} | {lengths.sum() / 1e6:.0f} | {model.n_iter_} "
+    row += f"| {score:.3f} "
     return f"{row}| {seconds:.0f} | {busy:.0f} | {estimate / 1e9:.2f} |", before
 
 
@@ -94,8 +105,8 @@ def main() -> None:
     args = parser.parse_args()
 
     print(
-        "| Documents | Million tokens | Sweeps | Seconds | CPU seconds | Estimated GB "
-        "| Peak GB beyond the input |\n" + "|---" * 7 + "|"
+        "| Documents | Million tokens | Sweeps | Held-out | Seconds | CPU seconds "
+        "| Estimated GB | Peak GB beyond the input |\n" + "|---" * 8 + "|"
     )
     corpora = [(write_short_texts, size) for size in args.short]
     corpora += [(write_corpus, round(scale * N_DOCUMENTS)) for scale in args.scales]

@@ -1,11 +1,12 @@
-"""Time whole fits against the peers' sweeps, on one thread, in one run."""
+"""Time whole fits against the peers' sweeps, in CPU seconds on one thread."""
 
 import argparse
+import json
 import os
 from functools import partial
 from pathlib import Path
 from statistics import median
-from time import perf_counter
+from time import process_time
 from unittest import mock
 
 import numpy as np
@@ -20,9 +21,9 @@ def run_ours(make, simd, train, heldout, n_topics, n_sweeps, seed, **changes):
     """Return the seconds of a fit, and its held-out likelihood by language."""
     model = make(**paper_settings(n_topics, n_sweeps) | changes, random_state=seed)
     with mock.patch.dict(os.environ, {"SKLEARN_MTM_SIMD": simd} if simd else {}):
-        start = perf_counter()
+        start = process_time()
         model.fit(train)
-        seconds = perf_counter() - start
+        seconds = process_time() - start
     return seconds, list(heldout_log_likelihood(model, heldout).values())
 
 
@@ -42,6 +43,24 @@ SAMPLERS = OURS | {name: partial(run_peer, name) for name in PEERS}
 SAMPLERS["CILDA, defaults"] = partial(OURS["CILDA"], init="auto", n_average="auto")
 
 
+def add_keep_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--keep", type=Path, help="a JSON file, by which each peer runs only once"
+    )
+
+
+def run_once(args, name, train, heldout, n_topics):
+    """Run a peer, unless the file that ``--keep`` names has its result."""
+    kept = json.loads(args.keep.read_text()) if args.keep and args.keep.exists() else {}
+    tokens = ", ".join(f"{one} {part.sum()}" for one, part in train.items())
+    key = f"{name}, {n_topics} topics, {args.sweeps} sweeps, {tokens}"
+    if key not in kept:
+        kept[key] = SAMPLERS[name](train, heldout, n_topics, args.sweeps, 0)
+        if args.keep:
+            args.keep.write_text(json.dumps(kept, indent=1))
+    return kept[key]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="count matrices; see _counts.py")
@@ -50,21 +69,26 @@ def main() -> None:
     parser.add_argument("--sweeps", type=int, default=100)
     parser.add_argument("--ours", nargs="*", choices=list(OURS), default=list(OURS))
     parser.add_argument("--peers", nargs="*", choices=SAMPLING, default=SAMPLING)
+    parser.add_argument("--repeats", type=int, default=3, help="of our fits")
+    add_keep_option(parser)
     args = parser.parse_args()
     train, heldout = (
         load_counts(args.folder, args.languages, split)
         for split in ("train", "heldout")
     )
 
-    # Our fits are short, so they run three times, spread among the peers' runs to meet
-    # the same noise.
+    # Our fits are short, so they are repeated among the peers' runs, to meet the same
+    # noise.
     ours = list(dict.fromkeys(["CILDA", *args.ours]))
-    half = len(args.peers) // 2
+    n = args.repeats
     runs = {}
-    for name in [*ours, *args.peers[:half], *ours, *args.peers[half:], *ours]:
+    for name in [one for i in range(n) for one in [*ours, *args.peers[i::n]]]:
         seed = len(runs.get(name, []))
         try:
-            run = SAMPLERS[name](train, heldout, args.topics, args.sweeps, seed)
+            if name in OURS:
+                run = OURS[name](train, heldout, args.topics, args.sweeps, seed)
+            else:
+                run = run_once(args, name, train, heldout, args.topics)
         except PeerNotInstalled as error:
             print(f"Skipping {name}: {error}")
         else:

@@ -37,6 +37,8 @@ def main() -> None:
         identical &= bool((first == second).all())
     print(f"Two threads: {median(threads):.2f} times the speed of one")
     print(f"Two processes: {median(processes):.2f} times the throughput of one")
+    share = median(a / b for a, b in zip(threads, processes, strict=True))
+    print(f"Threads get {share:.0%} of what processes get")
     print(f"Identical results: {identical}")
 
 

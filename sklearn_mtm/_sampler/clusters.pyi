@@ -2,7 +2,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 def strongest_words(
-    documents: csr_array, idf: np.ndarray, n_words: int
+    parts: list[csr_array], idf: np.ndarray, n_words: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]: ...
 def nearest_centres(
     rows: csr_array,

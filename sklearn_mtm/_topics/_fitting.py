@@ -25,9 +25,11 @@ from sklearn_mtm._topics._checkpoints import (
 from sklearn_mtm._topics._edits import Edits
 from sklearn_mtm._topics._inputs import CorpusStatistics, fingerprint
 from sklearn_mtm._topics._schedule import (
+    AUTO,
     check_schedule,
     choose_start,
     first_alpha,
+    plan_warm_up,
     start_centres,
 )
 from sklearn_mtm._topics._seeds import seed_counts
@@ -415,8 +417,13 @@ def fit_on_chain(
     centres = None
     if start == "clusters" and not resume:
         centres = start_centres(data, spec, seeds, prior if bridge else None)
+    warm_up = []
+    # A chain that runs until it has settled gains nothing by a warm-up.
+    if start == "clusters" and prior is None and schedule.max_iter != AUTO:
+        warm_up = plan_warm_up(data, spec)
+    guidance = Guidance(prior, seeds, centres, closed, scatters=not warm_up)
     training = Training(
-        open_chain(spec, Guidance(prior, seeds, centres, closed), resume),
+        open_chain(spec, guidance, resume),
         data.sizes,
         priors,
         learned,
@@ -425,6 +432,7 @@ def fit_on_chain(
         min_sweeps=schedule.min_sweeps,
         thins=schedule.thins,
         releases=True,
+        warm_up=warm_up,
     )
     if resume:
         training.n_sweeps = model.n_iter_

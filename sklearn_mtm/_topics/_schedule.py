@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn_mtm._topics._checkpoints import PendingSweeps
 from sklearn_mtm._topics._inputs import CorpusStatistics
 from sklearn_mtm._topics.engine._clusters import Centres, centres_of, find_centres
-from sklearn_mtm._topics.engine._spec import Spec
+from sklearn_mtm._topics.engine._spec import Model, Spec
 from sklearn_mtm._utils._checks import check_scalar
 
 _MAX_AUTO_AVERAGE = 50
@@ -22,6 +22,12 @@ AUTO = 0  # stands for max_iter="auto" in a checkpoint
 _INITS = ("auto", "clusters", "random")
 # Clusters are found in a sample: within these limits, unless a topic needs more rows.
 _SAMPLE_TOKENS, _SAMPLE_ROWS, _ROWS_PER_TOPIC = 4_000_000, 50_000, 20
+
+# For each of the first sweeps: what is added to the sum of alpha, in median lengths of a
+# document, and the factor on beta. Short texts would lose their clusters, and a small
+# corpus can afford to wait.
+_WARM_UP = ((1.0, 0.1), (0.5, 0.1), (0.2, 0.1))
+_WARM_UP_LENGTH, _WARM_UP_TOKENS = 100, 2**17
 
 
 class Schedule(NamedTuple):
@@ -74,6 +80,29 @@ def choose_start(init: Any, data: CorpusStatistics, spec: Spec) -> str:
         return init
     n_documents = np.count_nonzero(data.lengths.any(axis=1))
     return "clusters" if 1 < spec.n_topics <= n_documents // 2 else "random"
+
+
+def plan_warm_up(data: CorpusStatistics, spec: Spec) -> list[tuple[float, float]]:
+    """Return how the priors differ in the first sweeps after a start from clusters.
+
+    A long document holds on to the tokens in its cluster for tens of sweeps. A large
+    alpha lets them go, and a small beta sends them where their word already is.
+    """
+    lengths = data.lengths.sum(axis=1)
+    lengths = lengths[lengths > 0]
+    if (
+        np.median(lengths) < _WARM_UP_LENGTH
+        or lengths.sum() < _WARM_UP_TOKENS
+        # CorrLDA cannot take back a pivot token that others have followed.
+        or spec.model == Model.CORR
+        # Topics that predict a language would split by language.
+        or (
+            len(data.sizes) > 1
+            and (spec.model == Model.SWITCH or spec.n_languages == 1)
+        )
+    ):
+        return []
+    return [(extra * float(np.median(lengths)), factor) for extra, factor in _WARM_UP]
 
 
 def start_centres(

@@ -45,7 +45,8 @@ def test_strongest_words(seed, n_words):
     rng = np.random.default_rng(seed)
     counts, idf = rng.poisson(0.8, (5, 12)), rng.choice([0, 1, 2.5], 12).astype("f4")
     weights = np.where(counts, 1 + np.log(np.maximum(counts, 1)), 0) * idf
-    entries = clusters.strongest_words(check_counts(counts), idf, n_words)
+    parts = [check_counts(part) for part in np.hsplit(counts, [5])]
+    entries = clusters.strongest_words(parts, idf, n_words)
     found = sparse.csr_array(entries, shape=counts.shape).toarray()
     assert_allclose(found, normalize(weights * (found > 0)), rtol=1e-5)
     for row, is_kept in zip(weights, found > 0, strict=True):
@@ -97,6 +98,61 @@ def test_expected_counts_are_sums_of_the_conditionals(seed, model):
         assert_allclose(chain.keep_sample(1).toarray(), by_word, atol=3e-3)
     found = chain.documents(averaged=True).tables[0].toarray()
     assert_allclose(found, by_document, atol=1e-5)
+
+
+def test_listed_and_tallied_pieces_agree_with_the_conditionals():
+    # Among 200 topics a word of 2 tokens lists its pieces, and one of 20 tallies them.
+    part = check_counts(np.hstack([np.ones((20, 1)), np.tile(np.eye(10), (2, 1))]))
+    chain = Chain(Spec(Model.CI, 200, (11,), 0), [part], Threads())
+    chain.set_priors(Priors(np.full((1, 200), 0.01), np.array([0.5]), 1.0))
+    words, expected = chain.word_counts().toarray(), np.zeros((11, 200))
+    for row, word, topic in zip(
+        *part.nonzero(), *chain.assignments().topics, strict=True
+    ):
+        own = np.arange(200) == topic
+        mass = (words[word] - own + 0.5) * (chain.doc_counts[row, 0] + 0.01 - own)
+        mass /= chain.totals[0] + 0.5 * 11
+        expected[word] += mass / mass.sum()
+    samples = [chain.keep_sample(n) for n in range(400)]
+    assert all(sample.has_canonical_format for sample in samples)
+    assert_allclose(sum(samples).toarray() / 400, expected, atol=0.025)
+
+
+@pytest.mark.parametrize("kind", [CILDA, SymCorrLDA])
+def test_a_warm_up_is_part_of_one_chain(kind, monkeypatch):
+    X = make_multilingual_corpus(40, n_components=4, n_tokens=80, random_state=0)
+    settings = {"n_components": 4, "n_average": 1, "random_state": 0}
+    plain = kind(max_iter=5, **settings).fit(X)
+    monkeypatch.setattr(_schedule, "_WARM_UP_TOKENS", 0)
+    whole = kind(max_iter=5, **settings).fit(X)
+    resumed = kind(max_iter=2, warm_start=True, **settings).fit(X)
+    assert_array_equal(resumed._estimate.priors.alpha, plain._estimate.priors.alpha)
+    assert resumed.topic_word_prior_ == plain.topic_word_prior_
+    resumed.set_params(max_iter=3).fit(X)
+    assert_array_equal(resumed.components_, whole.components_)
+    assert not np.array_equal(plain.components_, whole.components_)
+
+
+def test_a_warm_up_frees_long_documents_from_their_clusters(monkeypatch):
+    X = make_multilingual_corpus(
+        300, n_components=30, n_tokens=300, doc_topic_prior=0.1, random_state=0
+    )
+    model = CILDA(30, max_iter=3, n_average=1, random_state=0)
+    warm = model.fit(X).doc_topic_.max(axis=1).mean()
+    monkeypatch.setattr(_schedule, "_WARM_UP", ())
+    assert warm < model.fit(X).doc_topic_.max(axis=1).mean() - 0.05
+
+
+@pytest.mark.parametrize(
+    ("n_tokens", "settings"),
+    [(80, {}), (80, {"max_iter": 3, "init": "random"}), (10, {"max_iter": 3})],
+)
+def test_other_fits_have_no_warm_up(monkeypatch, n_tokens, settings):
+    X = make_multilingual_corpus(40, n_components=4, n_tokens=n_tokens, random_state=0)
+    model = CILDA(4, random_state=0, **settings)
+    before = model.fit(X).components_
+    monkeypatch.setattr(_schedule, "_WARM_UP_TOKENS", 0)
+    assert_array_equal(model.fit(X).components_, before)
 
 
 def test_expected_counts_predict_better_than_the_draws():

@@ -119,9 +119,9 @@ def _idf(parts: list[sparse.csr_array]) -> np.ndarray:
 
 
 def _strongest(parts: list[sparse.csr_array], idf: np.ndarray) -> sparse.csr_array:
-    documents = _for_kernel(sparse.hstack(parts, format="csr"), np.int32)
-    entries = clusters.strongest_words(documents, idf, _N_WORDS)
-    return sparse.csr_array(entries, shape=documents.shape)
+    parts = [_for_kernel(part, np.int32) for part in parts]
+    entries = clusters.strongest_words(parts, idf, _N_WORDS)
+    return sparse.csr_array(entries, shape=(parts[0].shape[0], len(idf)))
 
 
 def _squares(sums: sparse.csr_array) -> np.ndarray:

@@ -50,15 +50,19 @@ def make_grid(frequencies: list[np.ndarray], doc_lengths: np.ndarray) -> Grid:
         word_groups.append(group)
 
     n = int(n_groups.sum())
+    group_language = np.repeat(np.arange(len(n_groups), dtype=np.int32), n_groups)
     if size == 1:
         rounds = [[Block(0, len(doc_lengths), group)] for group in range(n)]
     else:
         bounds = np.searchsorted(_equal_shares(doc_lengths, n), range(n + 1)).tolist()
+        # Frequent words take longest. They go first, so that threads finish together.
+        turns = np.argsort(
+            np.arange(n) - firsts[group_language], kind="stable"
+        ).tolist()
         rounds = [
-            [Block(bounds[(g + r) % n], bounds[(g + r) % n + 1], g) for g in range(n)]
+            [Block(bounds[(g + r) % n], bounds[(g + r) % n + 1], g) for g in turns]
             for r in range(n)
         ]
-    group_language = np.repeat(np.arange(len(n_groups), dtype=np.int32), n_groups)
     return Grid(size == 1, np.concatenate(word_groups), group_language, rounds)
 
 

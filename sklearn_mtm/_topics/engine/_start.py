@@ -22,6 +22,7 @@ class Guidance(NamedTuple):
     seeds: sparse.csr_array | None = None  # where the seed words are
     centres: Centres | None = None  # of the clusters that documents start in
     closed: np.ndarray | None = None  # (n_languages, n_topics): where no token may go
+    scatters: bool = True  # whether some tokens start outside their document's cluster
 
     def start(self, parts: list[sparse.csr_array]) -> tuple[np.ndarray, np.ndarray]:
         """Return each document's favoured topic, and a token's chance to start there.
@@ -31,7 +32,8 @@ class Guidance(NamedTuple):
         """
         if self.centres is not None:
             nearest = self.centres.nearest(parts)
-            return np.maximum(nearest, 0), _IN_CLUSTER * (nearest >= 0)
+            chance = _IN_CLUSTER if self.scatters else 1.0
+            return np.maximum(nearest, 0), chance * (nearest >= 0)
         n_documents = parts[0].shape[0]
         if self.seeds is None:
             return np.zeros(n_documents, dtype=np.int32), np.zeros(n_documents)

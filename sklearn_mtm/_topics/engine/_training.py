@@ -1,6 +1,6 @@
 """The loop around the sweeps: learn priors, watch the likelihood, average samples."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -62,6 +62,7 @@ class Training:
     min_sweeps: int = 0  # since the chain began, before ``tol`` may stop it
     thins: bool = False  # whether to average a few samples, as expectations if it can
     releases: bool = False  # whether to free the chain's tables when the run ends
+    warm_up: Sequence[tuple[float, float]] = ()  # see ``_schedule.plan_warm_up``
 
     def run(
         self,
@@ -82,7 +83,7 @@ class Training:
         with tqdm(total=max_iter, unit="sweep", disable=not verbose) as progress:
             while self.n_sweeps < last:
                 self.n_sweeps += 1
-                self.chain.sweep(self.n_sweeps)
+                self._sweep()
                 progress.update()
                 if self.n_sweeps % _CHECK_EVERY == 0:
                     self._update_priors_and_trace()
@@ -114,6 +115,18 @@ class Training:
         chain = self.chain
         counts, documents = chain.word_counts(), chain.documents(averaged=False)
         return Estimate(chain.spec, self.n_words, self.priors, counts, documents)
+
+    def _sweep(self) -> None:
+        """Run a sweep, under other priors if it is one of the chain's first."""
+        if self.n_sweeps > len(self.warm_up):
+            self.chain.sweep(self.n_sweeps)
+            return
+        extra, factor = self.warm_up[self.n_sweeps - 1]
+        alpha, beta, mixing = self.priors
+        extra /= self.chain.spec.n_topics
+        self.chain.set_priors(Priors(alpha + extra, beta * factor, mixing))
+        self.chain.sweep(self.n_sweeps)
+        self.chain.set_priors(self.priors)
 
     def _stride(self, n_average: int) -> int:
         """Return the sweeps between two samples of the mean."""
