@@ -23,8 +23,8 @@ _INITS = ("auto", "clusters", "random")
 # Clusters are found in a sample: within these limits, unless a topic needs more rows.
 _SAMPLE_TOKENS, _SAMPLE_ROWS, _ROWS_PER_TOPIC = 4_000_000, 50_000, 20
 
-# For each of the first sweeps: what is added to the sum of alpha, in median lengths of a
-# document, and the factor on beta. Short texts would lose their clusters, and a small
+# For each of the first sweeps: what is added to the sum of alpha, in median lengths of
+# a document, and the factor on beta. Short texts would lose their clusters, and a small
 # corpus can afford to wait.
 _WARM_UP = ((1.0, 0.1), (0.5, 0.1), (0.2, 0.1))
 _WARM_UP_LENGTH, _WARM_UP_TOKENS = 100, 2**17
