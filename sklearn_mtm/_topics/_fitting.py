@@ -316,7 +316,14 @@ class SampledModel(Stored, BaseEstimator):
         bridge = closed = None
         if is_needed or (self.link_by_spelling and unlinked_languages(data)):
             bridge, closed = make_bridge(
-                lexicon, weight, self.link_by_spelling, data, spec, seeds, self._known
+                lexicon,
+                weight,
+                self.link_by_spelling,
+                data,
+                spec,
+                seeds,
+                self._known,
+                self.n_jobs,
             )
         warn_of_unlinked(data, closed)
         return bridge, closed
