@@ -1,6 +1,7 @@
 """Parse the command line, run one command, and turn its end into an exit status."""
 
 import argparse
+import gc
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -34,6 +35,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     if options.quiet:
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    # By default, Python would search every word of every dictionary for cycles, often.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
     try:
         with reporting_warnings():
             options.run(options)
@@ -49,6 +53,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             message = message.replace("--bridge spelling", "giving a concept space")
         report(f"error: {message}")
         return 1
+    finally:
+        gc.set_threshold(*thresholds)
     return 0
 
 
