@@ -29,6 +29,7 @@ from sklearn_mtm._cli._errors import report
 from sklearn_mtm._cli._labels import read_labels, strings_of
 from sklearn_mtm._cli._tally import Tally
 from sklearn_mtm._cli._texts import reading
+from sklearn_mtm.display import LabelReport
 from sklearn_mtm.tables import Examples, Table, iter_table, table_writer
 
 SUMMARY = "Give each text in a file a label."
@@ -55,8 +56,9 @@ def run(options: argparse.Namespace) -> None:
         table_writer(
             options.output, inputs=inputs, overwrite=options.overwrite
         ) as write,
-        _readable_twice(options.texts, learns) as options.texts,
+        _readable_twice(options.texts, learns or bool(options.report)) as options.texts,
     ):
+        page = options.report and _start_report(options, inputs)
         if options.model is None:
             classifier, examples = _fit(options, labels, learns)
         else:
@@ -65,11 +67,37 @@ def run(options: argparse.Namespace) -> None:
         for batch in _batches(options, "classifying"):
             found = classifier.describe_rows(batch)
             rows = examples.review(batch, {name: found[name] for name in _COLUMNS})
+            if page:
+                page.add(batch, rows)
             tally.add(batch, rows["label"], rows["language"], rows.pop("status"))
             write(batch, rows)
         if options.save is not None:
             save(classifier, options.save)
     tally.report(options.quiet)
+    if page:  # last, so that a failure here does not cost the labels
+        contents = page.write(classifier)
+        if not options.quiet:
+            report(f"wrote {options.report}. {contents}")
+
+
+def _start_report(options: argparse.Namespace, inputs: list[Path]) -> LabelReport:
+    """Refuse, before the work, a path or a column that the report cannot have."""
+    outputs = [one.resolve() for one in (options.output, options.save) if one]
+    if options.report.resolve() in outputs:
+        raise ValueError(f"{options.report} is another output. Give --report its own.")
+    settings = reading(options)
+    date_format = settings.pop("date_format")  # for whole columns, and not each batch
+    return LabelReport(
+        options.report,
+        iter_table(options.texts, _BATCH_TEXTS, **settings),
+        title=options.title or "Labels",
+        by=options.by,
+        period=options.period or "auto",
+        date_format=date_format,
+        excerpts=not options.no_excerpts,
+        overwrite=options.overwrite,
+        inputs=inputs,
+    )
 
 
 def _fit(

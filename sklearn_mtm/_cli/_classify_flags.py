@@ -10,6 +10,7 @@ _FOR_NEW_MODELS = (
     "label_language other examples bootstrap no_learning save bridge dictionary "
     "sentence_model"
 )
+_FOR_REPORTS = "title by period no_excerpts"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,6 +63,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="add pretrained encoders, a download, that suit the texts' languages "
         "(default: auto, unless you give a space or a sentence model)",
     )
+    add = parser.add_argument_group("the report").add_argument
+    add(
+        "--report",
+        type=expanded_path,
+        metavar="FILE.html",
+        help="also write a page of the labels by size, group and time",
+    )
+    add("--title", help="the report's (default: Labels)")
+    add(
+        "--by",
+        nargs="*",
+        action="extend",
+        metavar="COLUMN",
+        help="what the report shows labels by (default: only the texts' date)",
+    )
+    add(
+        "--period",
+        choices=["auto", "day", "week", "month", "quarter", "year"],
+        help="how the report groups dates (default: auto)",
+    )
+    add(
+        "--no-excerpts",
+        action="store_true",
+        default=None,
+        help="quote no text in the report",
+    )
     add_text_arguments(parser)
     parser.set_defaults(refuse=parser.error)
 
@@ -70,6 +97,9 @@ def check_arguments(options: argparse.Namespace) -> None:
     """Give the files their roles, and refuse flags that do not go together."""
     files = list(filter(None, [options.space, options.labels, options.texts]))
     options.space, options.labels, options.texts = [None, None, None, *files][-3:]
+    for name in _FOR_REPORTS.split():
+        if options.report is None and getattr(options, name) is not None:
+            options.refuse(f"--{name.replace('_', '-')} needs --report FILE.html")
     if options.model is not None:
         if len(files) != 1:
             options.refuse("with --model give only the texts: it has its own labels")

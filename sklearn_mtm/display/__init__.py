@@ -1,9 +1,10 @@
-"""Plots of topic models, an HTML report, and input for pyLDAvis.
+"""Plots of topic models, HTML reports, and input for pyLDAvis.
 
 The plots need the ``plot`` extra.
 """
 
 from sklearn_mtm.display._effects import TopicEffectsDisplay
+from sklearn_mtm.display._label_report import LabelReport, write_label_report
 from sklearn_mtm.display._pivots import (
     DocumentPivotDisplay,
     PivotHistogramDisplay,
@@ -17,6 +18,7 @@ from sklearn_mtm.display._topics import TopicWordsDisplay, TraceDisplay
 
 __all__ = [
     "DocumentPivotDisplay",
+    "LabelReport",
     "PivotHistogramDisplay",
     "TopicCountDisplay",
     "TopicEffectsDisplay",
@@ -25,5 +27,6 @@ __all__ = [
     "TopicWordsDisplay",
     "TraceDisplay",
     "pyldavis_input",
+    "write_label_report",
     "write_report",
 ]
