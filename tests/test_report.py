@@ -110,7 +110,8 @@ def test_topics_come_largest_first_with_their_words(page, bridged):
         for place, language in enumerate(["de", "en", "fr"]):
             expected = list(words[language][number])
             assert [word for word, _ in topic["words"][0][place]] == expected
-            assert ", ".join(expected) in page.prose  # which needs no script
+            # The overview is in one language, which needs no script.
+            assert (", ".join(expected) in page.prose) == (language == "en")
 
 
 def test_documents_are_the_best_in_each_language(page, bridged):

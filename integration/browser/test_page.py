@@ -64,7 +64,7 @@ def test_every_view_fits_the_screen(open_report, any_report, width):
 
 def test_the_keyboard_reaches_a_topic_and_its_documents(open_report):
     page = open_report("sample")
-    link = tab_to(page, ".topic-link")
+    link = tab_to(page, ".topics .topic-link")
     expect(link).to_have_css("outline-style", "solid")
     name = link.text_content()
     page.keyboard.press("Enter")
@@ -109,7 +109,8 @@ def test_search_ignores_case_and_accents(open_report):
     page.keyboard.type("EQUIPE")
     expect(page.get_by_role("status")).to_contain_text("Found 1 topic, and")
     assert {one.lower() for one in shown(page, ".hit").all_text_contents()} == {
-        "équipe"
+        "équipe",
+        "l'équipe",
     }
     found = shown(page, ".text").all_text_contents()
     assert found
@@ -119,12 +120,13 @@ def test_search_ignores_case_and_accents(open_report):
 
     page.go_back()
     expect(page.get_by_role("searchbox")).to_have_value("EQUIPE")
-    page.get_by_role("searchbox").fill("équipe (.*")
+    page.get_by_role("searchbox").fill("équipe (.*zzz")
     expect(page.get_by_role("status")).to_contain_text("Found 0 topics, and 0 of")
 
 
 def test_search_puts_whole_words_first(open_report):
     page = open_report("sample", "#search")
+    page.get_by_role("radio", name="Parts too").check()
     page.get_by_role("searchbox").fill("ein")
     while (more := shown(page, "button:visible")).count():
         more.first.click()
@@ -165,7 +167,7 @@ def test_users_text_is_shown_as_it_is(open_report, awkward_text):
 
 def test_the_overview_warns_of_unlinked_languages(open_report):
     page = open_report("unlinked", "#overview")
-    expect(shown(page, ".notes")).to_contain_text("do not compare these languages")
+    expect(shown(page, ".caution")).to_contain_text("do not compare these languages")
     follow(page.locator("[href='#topic-0']:visible").first)
     expect(shown(page, "p.notice").first).to_be_in_viewport()
 
@@ -203,7 +205,7 @@ def test_the_map_of_500_topics_is_legible(open_report, width):
 
 def test_the_last_of_500_topics_can_be_found(open_report):
     page = open_report("large")
-    expect(shown(page, ".topic-link")).to_have_count(500)
+    expect(shown(page, ".topics .topic-link")).to_have_count(500)
     follow(page.get_by_role("link", name="Languages"))
     while (more := shown(page, "button:visible")).count():
         more.click()

@@ -46,6 +46,7 @@ class Tally:
 
     def __init__(self, noun: str = "label") -> None:
         self._noun = noun
+        self._are_lines = True  # whether the numbers are also the input's lines
         self._labels: Counter[str] = Counter()
         self._statuses: Counter[str] = Counter()
         self._languages: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -53,7 +54,11 @@ class Tally:
 
     def add(self, table: Table, *columns: Iterable[Any]) -> None:
         """Count some rows, given the label, the language and the status of each."""
-        rows = zip(table.lines, table.is_blank, *columns, strict=True)
+        numbers = table.lines
+        if self._noun == "topic":  # as a spreadsheet and the report number them
+            numbers = list(range(2, len(numbers) + 2))
+            self._are_lines = numbers == table.lines
+        rows = zip(numbers, table.is_blank, *columns, strict=True)
         for line, is_blank, label, language, status in rows:
             if is_blank:
                 continue
@@ -83,13 +88,16 @@ class Tally:
                 continue
             lines = ", ".join(map(str, self._lines[status]))
             lines += ", ..." * (n_texts > _SHOWN_LINES)
+            plural = "s" * (n_texts > 1)
+            where = f"row{plural} {lines} of documents.csv"
+            if self._are_lines:
+                where = f"line{plural} {lines}"
             reason, advice = reasons[status]
             if status == "unserved_language":
                 reason += f": {_show(self._languages[status])}"
             warnings.warn(
                 f"{n_texts:,} of {self._statuses.total():,} texts {reason}. They are "
-                f"kept without a {self._noun} (line{'s' * (n_texts > 1)} {lines})."
-                + advice,
+                f"kept without a {self._noun} ({where})." + advice,
                 stacklevel=1,
             )
 

@@ -287,15 +287,16 @@ class Analysis:
         )
 
     def best_rows(self, language: str, n_documents: int) -> list[list[int]]:
-        """Return each topic's rows with the largest share of it, in a language.
+        """Return each topic's own rows with the largest share of it, in a language.
 
-        A row needs a token of the topic, and a text that is repeated comes once.
+        It is their main topic and has a token of theirs. A repeated text comes once.
         """
         check_scalar(n_documents, "n_documents", Integral, min_val=1)
         has_language = self.lengths[:, self.view.language_index(language)] > 0
         best = []
         for topic in range(self.n_topics):
-            rows = np.flatnonzero(self._has_token[:, topic] & has_language)
+            rows = np.flatnonzero((self.main_topics == topic) & has_language)
+            rows = rows[self._has_token[rows, topic]]
             found: dict[str | int, int] = {}
             for row in rows[np.argsort(-self.shares[rows, topic], kind="stable")]:
                 found.setdefault(text_key(self.text(row, language)) or row, int(row))
@@ -346,6 +347,14 @@ class Analysis:
             spans, topics[places].tolist(), chances[places].tolist(), strict=True
         )
         return [Mark(*span, topic, chance) for span, topic, chance in found]
+
+    def analyzer(self, language: str) -> Callable[[str], list[str]] | None:
+        """Return the vectorizer's function from a text to its words, if any."""
+        if self._n_before == len(self._steps):
+            return None
+        vectorizer = self._steps[self._n_before]
+        is_ours = isinstance(vectorizer, MultilingualVectorizer)
+        return vectorizer.build_analyzer(*[language] * is_ours)
 
     def _reader(self, language: str) -> tuple[Callable[[str], list[Span]], dict]:
         self.view.language_index(language)

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 
@@ -84,6 +85,13 @@ def test_best_documents():
         assert_allclose(rows.topic_share, expected)
         assert_allclose(SHARES[topic][rows.index], expected)
         assert list(rows.text) == list(TABLE.text[rows.index])
+
+
+def test_a_best_document_is_the_topics_own():
+    model = clone(PIPELINE).set_params(cilda__n_components=40, cilda__max_iter=20)
+    best = TopicTables(model.fit(TABLE), TABLE).best_documents(5)
+    assert list(best.topic) == list(model.transform(TABLE).argmax(axis=1)[best.index])
+    assert best.topic.nunique() > 6
 
 
 def test_a_repeated_text_is_a_best_document_once():

@@ -1,6 +1,7 @@
 """Gather what the page shows, apart from its documents, as data fit for JSON."""
 
 from collections import Counter
+from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,9 @@ from sklearn_mtm.display._report._groupings import Grouping, describe_grouping
 from sklearn_mtm.display._report._languages import (
     describe_languages,
     describe_verdicts,
-    unlinked_notes,
 )
 from sklearn_mtm.display._report._masking import masked
+from sklearn_mtm.display._report._search import describe_spelling
 from sklearn_mtm.display._report._wording import (
     counted,
     listed,
@@ -25,7 +26,6 @@ from sklearn_mtm.display._report._wording import (
 
 _FEW = 10  # documents, below which a group's shares are shown as unsure
 _WORD_BYTES, _GROUPING_BYTES = 2_500_000, 2_000_000
-_SAMPLED = 4  # languages
 _NAME, _WORD = 200, 80  # characters
 
 
@@ -42,19 +42,19 @@ def gather(
     main = analysis.main_topics[analysis.main_topics != NO_TOPIC]
     n_main = np.bincount(main, minlength=analysis.n_topics).tolist()
     presence = analysis.view.presence()
-    commonest = np.argsort(-analysis.lengths.sum(axis=0), kind="stable").tolist()
     earlier = _earlier(analysis)
     topics = [
         {
             "number": topic,
             "name": masked(analysis.names[topic], _NAME),
+            "isNamed": bool(analysis.view.edits.names[topic]),
+            "language": analysis.languages.index(analysis.name_languages[topic]),
             "size": rounded([analysis.sizes[topic]])[0],
             "nMain": None if analysis.corpus is None else n_main[topic],
             "byLanguage": rounded(analysis.language_shares[topic]),
             "isIn": presence[topic].astype(int).tolist(),
             **verdicts[topic],
             "words": words[topic],
-            "sampled": _sampled(words[topic][0], presence[topic], commonest),
             "similar": similar[topic],
             "earlier": earlier[topic],
             "documents": [[] for _ in analysis.languages],
@@ -64,7 +64,8 @@ def gather(
     mapped = [topic for topic in order if cosines[topic, topic] > 0][: _map.MAX_TOPICS]
     data = {
         "few": _FEW,
-        "sampled": _SAMPLED,
+        "reading": analysis.languages.index(mode(analysis.name_languages)),
+        "spelling": describe_spelling(analysis.languages),
         "languages": describe_languages(analysis),
         "languageFindings": describe_language_findings(analysis),
         "topics": topics,
@@ -117,11 +118,6 @@ def _groupings(
     return kept, [f"To keep the file small, trends leave out {listed(left_out)}."]
 
 
-def _sampled(words: list[Any], is_present: np.ndarray, order: list[int]) -> list[int]:
-    """Return the languages in which the overview shows a topic's words."""
-    return sorted([one for one in order if is_present[one] and words[one]][:_SAMPLED])
-
-
 def _words(analysis: Analysis, n_words: int) -> tuple[list[Any], list[str]]:
     """Return (word, probability) lists by topic, ranking and language, and any note."""
     ranked = [
@@ -148,7 +144,7 @@ def _weighted(words: list[tuple[str, float]]) -> list[tuple[str, float]]:
 
 
 def _gaps(analysis: Analysis) -> list[str]:
-    notes = unlinked_notes(analysis)
+    notes = []
     if n_misfits := int(analysis.is_misfit.sum()):
         notes.append(
             f"The figures leave out {counted(n_misfits, 'document')} unlike any that "

@@ -1,8 +1,7 @@
 """Choose the documents that fit in the page, and mark their words by topic."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from sklearn_mtm._data._parts import is_missing
 from sklearn_mtm._results import Analysis
 from sklearn_mtm.display._report._disclosure import Shown
 from sklearn_mtm.display._report._masking import masked
+from sklearn_mtm.display._report._search import Forms
 from sklearn_mtm.display._report._wording import counted, n_bytes, rounded, shortened
 
 _LONG_EXCERPT, _SHORT_EXCERPT, _TITLE = 600, 300, 200  # characters
@@ -34,31 +34,27 @@ def add_documents(
     if analysis.corpus is None or not n_documents:
         return "This page includes no documents."
     wanted = _in_rounds(analysis, data["topics"], n_documents)
-    listed_under = defaultdict(set)
-    for topic, language, row in wanted:
-        listed_under[row, language].add(topic["number"])
-    has_room = len(listed_under) * _LONG_BYTES <= budget
+    has_room = len(wanted) * _LONG_BYTES <= budget
     length = _LONG_EXCERPT if has_room else _SHORT_EXCERPT
+    forms = [Forms(analysis, language) for language in analysis.languages]
 
-    documents, is_cut = data["documents"], False
-    places: dict[tuple[int, int], int] = {}
-    for topic, language, row in wanted:
-        key, added = (row, language), []
-        if key not in places:
-            quoted = _quote(analysis, *key, listed_under[key], length)
-            added = [
-                quoted | _heading(shown, row, analysis.languages[language], first_row)
-            ]
-        share = rounded([analysis.shares[row, topic["number"]]])[0]
-        entry = [places.get(key, len(documents)), share]
-        if (budget := budget - n_bytes([added, entry])) < 0:
+    documents, rows, is_cut = data["documents"], set(), False
+    for topic, index, row in wanted:
+        language = analysis.languages[index]
+        text = re.sub(r"\s*\n\s*", "\n", masked(analysis.text(row, language), length))
+        document = _quote(analysis, row, index, text)
+        document |= _heading(shown, row, language, first_row)
+        entry = [len(documents), document["topics"][0][1]]
+        new_forms = forms[index].new_in(text)
+        if (budget := budget - n_bytes([document, entry, new_forms])) < 0:
             is_cut = True
             break
-        places.setdefault(key, len(documents))
-        documents += added
-        topic["documents"][language].append(entry)
+        rows.add(row)
+        documents.append(document)
+        topic["documents"][index].append(entry)
+        data["spelling"]["languages"][index]["forms"] += new_forms
 
-    n_included = len({row for row, _ in places})
+    n_included = len(rows)
     most = max(len(some) for topic in data["topics"] for some in topic["documents"])
     if not most:
         return "This page includes no documents" + ", to keep it small" * is_cut + "."
@@ -101,19 +97,14 @@ def _in_rounds(
     return [entry for _, entry in sorted(entries, key=lambda pair: pair[0])]
 
 
-def _quote(
-    analysis: Analysis, row: int, index: int, listed_under: Collection[int], length: int
-) -> dict[str, Any]:
-    language = analysis.languages[index]
+def _quote(analysis: Analysis, row: int, index: int, text: str) -> dict[str, Any]:
     shares = analysis.shares[row]
-    largest = np.argsort(-shares, kind="stable")[:_KEY_TOPICS].tolist()
-    topics = [t for t in largest if shares[t] >= _KEY_SHARE or t in listed_under]
-    text = masked(analysis.text(row, language), length)
-    text = re.sub(r"\s*\n\s*", "\n", text)
+    main, *others = np.argsort(-shares, kind="stable")[:_KEY_TOPICS].tolist()
+    topics = [main, *(topic for topic in others if shares[topic] >= _KEY_SHARE)]
     return {
         "language": index,
         "topics": list(zip(topics, rounded(shares[topics]), strict=True)),
-        "pieces": _pieces(analysis, text, language, shares, {*topics, *listed_under}),
+        "pieces": _pieces(analysis, text, analysis.languages[index], shares, {*topics}),
     }
 
 

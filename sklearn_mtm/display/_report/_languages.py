@@ -48,10 +48,14 @@ def verdict(analysis: Analysis) -> Verdict:
         )
     elif not verdicts.reliable.any():
         kind, detail = "bad", "Draw no conclusions from the lists below."
-    elif verdicts.reliable.all():
-        kind, detail = "good", "Each is more than chance, and comes back in a refit."
     else:
-        kind, detail = "mixed", "A label marks each of the others: do not quote those."
+        fails = (verdicts.presence & ~verdicts.parts).any(axis=1) & verdicts.reliable
+        labelled = ["the others"] * (not verdicts.reliable.all())
+        if fails.any():
+            labelled.append(f"the {fails.sum():,} with a language where that fails")
+        kind, detail = "good", "Each is more than chance, and comes back in a refit."
+        if labelled:
+            kind, detail = "mixed", f"Labels warn of {', and of '.join(labelled)}."
     return Verdict(kind, verdicts.headline(), detail)
 
 
@@ -85,6 +89,7 @@ def describe_verdicts(analysis: Analysis) -> list[dict[str, Any]]:
         is_plain = label.lower() == RELIABLE or not verdicts.are_checked
         found.append(
             {
+                "isReliable": bool(verdicts.reliable[topic]),
                 "tag": "" if is_plain else label,
                 "verdict": f"{label}. {meaning}",
                 "failsIn": fails.astype(int).tolist(),

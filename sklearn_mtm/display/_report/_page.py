@@ -17,7 +17,7 @@ from sklearn_mtm.display._report import _wording
 from sklearn_mtm.display._report._data import gather
 from sklearn_mtm.display._report._disclosure import Shown
 from sklearn_mtm.display._report._documents import add_documents
-from sklearn_mtm.display._report._languages import verdict
+from sklearn_mtm.display._report._languages import unlinked_notes, verdict
 
 _MAX_BYTES = 7_000_000  # which stays under 10 MB when a mail program encodes it
 _STYLES = ("page.css", "charts.css")
@@ -27,8 +27,12 @@ _SCRIPTS = [
     "map.js",
     "tree.js",
     "groups.js",
+    "reading.js",
+    "overview.js",
     "topic.js",
+    "words.js",
     "search.js",
+    "place.js",
     "router.js",
 ]
 
@@ -53,6 +57,8 @@ def write_page(
     context = {
         "title": title,
         "notes": notes,
+        "cautions": unlinked_notes(analysis),
+        "first_row": first_row,
         "verdict": verdict(analysis),
         "n_documents": None if analysis.corpus is None else len(analysis.shares),
         "model": type(analysis.view.model).__name__,
@@ -77,7 +83,9 @@ def _template() -> Any:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters |= {"percent": _wording.percent, "counted": _wording.counted}
+    environment.filters |= {
+        name: getattr(_wording, name) for name in ("percent", "counted", "direction")
+    }
     return environment.from_string(_read("page.html"))
 
 

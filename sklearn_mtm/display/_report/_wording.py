@@ -1,12 +1,19 @@
 """How the page writes numbers, users' values and its data."""
 
 import json
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def direction(text: str) -> str:
+    """Return the direction of most of a text's letters, as the page's script does."""
+    kinds = [unicodedata.bidirectional(one) for one in text if one.isalpha()]
+    return "rtl" if 2 * (kinds.count("R") + kinds.count("AL")) > len(kinds) else "ltr"
 
 
 def listed(names: Iterable[str]) -> str:

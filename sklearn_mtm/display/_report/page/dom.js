@@ -18,20 +18,24 @@ function make(selector, ...children) {
     }
   }
   node.append(...children.flat(2).filter((child) => child || child === 0));
+  if (tag === "bdi" && !node.dir) node.dir = directionOf(node.textContent);
   return node;
 }
 
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 
-/** Return the attributes for a text in one of the report's languages.
+/** Return the direction of most of a text's letters.
  *
- * Most of its letters decide the direction. With dir="auto" the first would, which turns an
- * Arabic text around if it starts with "BBC".
+ * With dir="auto" the first would decide, which turns an Arabic text around if it starts with "BBC".
  */
-function writtenIn(language, text) {
+function directionOf(text) {
   const letters = text.match(/\p{L}/gu) ?? [];
-  const isRightToLeft = 2 * letters.filter((letter) => RIGHT_TO_LEFT.test(letter)).length > letters.length;
-  return { lang: report.languages[language].code, dir: isRightToLeft ? "rtl" : "ltr" };
+  return 2 * letters.filter((letter) => RIGHT_TO_LEFT.test(letter)).length > letters.length ? "rtl" : "ltr";
+}
+
+/** Return the attributes for a text in one of the report's languages. */
+function writtenIn(language, text) {
+  return { lang: report.languages[language].code, dir: directionOf(text) };
 }
 
 /** Return a document's excerpt, whose pieces are strings, or pairs of a word and its topic. */
@@ -61,6 +65,11 @@ function topicLink(topic) {
     make("span.number", topic.number), " ", make("bdi", topic.name));
 }
 
+/** Return the label of a topic that is not reliable, or not in every language. */
+function verdictTag(topic) {
+  return topic.tag && make("span.tag", topic.tag);
+}
+
 /** Return radio buttons for some labels; `onChange` is given the chosen one's place. */
 function choice(legend, labels, chosen, onChange) {
   return make("fieldset.choice", make("legend", legend), labels.map((label, place) =>
@@ -82,6 +91,7 @@ function paged(list, items, render, pageSize) {
     const added = items.slice(shown, shown + pageSize).map(render);
     list.append(...added);
     shown += added.length;
+    button.dataset.pages = Math.ceil(shown / pageSize);
     button.hidden = shown === items.length;
     button.textContent = `Show more (${items.length - shown} left)`;
     return added;

@@ -1,44 +1,59 @@
-// Shows the view that the address names, and keeps the focus where a reader expects it.
+// Shows the view that the address names, as the reader left it.
 
-const builders = new Map(Object.entries({
-  tree: buildTree, map: buildMap, trends: buildTrends, languages: buildLanguages, search: buildSearch,
-}));
+const builders = {
+  overview: buildOverview, tree: buildTree, map: buildMap, trends: buildTrends, languages: buildLanguages,
+  search: buildSearch, topic: buildTopic, document: buildDocument,
+};
 const sections = new Map([...document.querySelectorAll("main > section")].map((one) => [one.id, one]));
 const reportTitle = document.title;
-const visits = new Map(); // the scroll position and focus that each history entry was left with
-let visit = null;
+let current = null; // the view's name, and its entry in the history
+
+/** Return the name of the view that the address asks for, and its topic or document. */
+function wantedView() {
+  const [, name, number] = location.hash.match(/^#([a-z]+)(?:-(\d+))?$/) ?? [];
+  if (name !== "topic" && name !== "document") return [sections.has(name) ? name : "overview"];
+  const subject = name === "topic" ? topicsByNumber.get(Number(number)) : report.documents[number];
+  return subject ? [name, subject] : ["overview"];
+}
+
+function leaveView() {
+  const place = placeIn(sections.get(current.name));
+  remember(current.visit, place);
+  if (!current.subject) remember(current.name, place);
+}
 
 function showView() {
-  const isFirst = visit === null;
-  if (!isFirst) visits.set(visit, { top: scrollY, focused: document.activeElement });
-  visit = history.state ?? Math.random();
-  history.replaceState(visit, "");
+  const isFirst = current === null;
+  if (!isFirst) leaveView();
+  const [name, subject] = wantedView();
+  current = { name, subject, visit: history.state ?? Math.random() };
+  history.replaceState(current.visit, "");
 
-  const wanted = location.hash.slice(1);
-  const topic = topicsByNumber.get(Number(wanted.match(/^topic-(\d+)$/)?.[1]));
-  const name = topic ? "topic" : (wanted !== "topic" && sections.has(wanted) && wanted) || "overview";
   const section = sections.get(name);
-  if (topic) buildTopic(section, topic);
-  builders.get(name)?.(section);
-  builders.delete(name);
   sections.forEach((one) => { one.hidden = one !== section; });
+  section.replaceChildren(...unbuilt.get(section).cloneNode(true).childNodes);
+  builders[name]?.(section, subject);
   for (const link of document.querySelectorAll("header nav a")) {
     link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
   }
   const heading = section.querySelector("h2");
   document.title = name === "overview" ? reportTitle : `${heading.textContent} · ${reportTitle}`;
-  if (isFirst) return;
 
-  const { top = 0, focused = null } = visits.get(visit) ?? {};
-  const target = section.contains(focused) ? focused : section.querySelector("[type=search]") ?? heading;
-  target.focus({ preventScroll: true });
-  scrollTo(0, top);
+  // A new visit to a view starts at its top, with the choices of the last one.
+  const place = recall(current.visit);
+  setControls(section, place ?? recall(name));
+  const start = isFirst ? null : (name === "search" && section.querySelector("[type=search]")) || heading;
+  (unfolded(section, FOCUSABLE)[place?.focused] ?? start)?.focus({ preventScroll: true });
+  scrollTo(0, place?.top ?? 0);
 }
 
 // The ids serve a reader with no scripts. Here they would make the browser scroll.
 document.querySelectorAll("main [id]").forEach((one) => one.removeAttribute("id"));
 document.querySelectorAll("[data-needs-script]").forEach((one) => { one.hidden = false; });
 document.querySelector(".without-script").remove();
+const unbuilt = new Map([...sections.values()].map((one) => [one, one.cloneNode(true)]));
+offerLanguages(showView);
 history.scrollRestoration = "manual";
 addEventListener("hashchange", showView);
+addEventListener("pagehide", leaveView);
 showView();

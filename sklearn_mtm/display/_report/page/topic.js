@@ -1,4 +1,4 @@
-// The view of one topic: its words, its groups, and its documents with their words marked.
+// The views of one topic, with its words, groups and documents, and of one document.
 
 const RANKINGS = {
   "Most used": "These are the words that this topic uses most. Some may be common in other topics too.",
@@ -28,9 +28,10 @@ function buildTopic(section, topic) {
       make("ul.links", topic.similar.map((number) => make("li", topicLink(topicsByNumber.get(number)))))]));
 }
 
-/** Return the languages' places, with those that hardly use the topic last. */
+/** Return the languages' places, with the reader's first and those that hardly use the topic last. */
 function languagesOf(topic) {
-  return [...report.languages.keys()].sort((one, other) => topic.isIn[other] - topic.isIn[one]);
+  return [...report.languages.keys()].sort((one, other) => topic.isIn[other] - topic.isIn[one]
+    || (other === reading) - (one === reading));
 }
 
 function languageHeading(topic, place) {
@@ -84,22 +85,22 @@ function documentsOf(topic) {
   return [
     make("h3", "Typical documents"),
     make("p.help", lists.some(Boolean)
-      ? ["These documents have the highest share of this topic. Their largest topics are listed below them.",
+      ? ["Of the documents whose main topic this is, these have most of it. Their largest topics are listed below them.",
         isMarked && " Highlighted words belong to this topic, and underlined words to the others."]
-      : "This page includes no document of this topic."),
+      : topic.nMain === 0 ? "This is the main topic of no document." : "This page includes no document of this topic."),
     make("div.cards.wide", lists),
   ];
 }
 
-/** Return a document's title, or its row, with its values in the table's columns. */
-function documentHeading(item, title = item.title) {
-  return [
-    item.title && make("h5", writtenIn(item.language, item.title), title),
-    make("p.details", item.details.map((detail) => make("bdi", detail))),
-  ].filter(Boolean);
+function buildDocument(section, item) {
+  const [[number, share]] = item.topics;
+  section.append(make("h2", { tabindex: -1 }, item.details[0]),
+    make("p.help", report.languages.length > 1 && ["It is in ", make("bdi", report.languages[item.language].name), ". "],
+      "Highlighted words belong to its main topic, and underlined words to the others."),
+    documentCard(item, topicsByNumber.get(number), share, "h3"));
 }
 
-function documentCard(item, topic, share) {
+function documentCard(item, topic, share, heading = report.languages.length > 1 ? "h5" : "h4") {
   const others = item.topics.filter(([number]) => number !== topic.number);
   const key = [[topic.number, share], ...others.slice(0, 3)];
   const marked = (text, number) => {
@@ -108,7 +109,9 @@ function documentCard(item, topic, share) {
     return make(`mark.style-${style}`, { title: `Topic ${number}: ${topicsByNumber.get(number).name}` }, text);
   };
   const text = item.pieces.map((piece) => (Array.isArray(piece) ? marked(...piece) : piece));
-  return make("article.card", documentHeading(item),
+  return make("article.card",
+    item.title && make(heading, writtenIn(item.language, item.title), item.title),
+    make("p.details", item.details.map((detail) => make("bdi", detail))),
     text.length > 0 && make("p.text", writtenIn(item.language, textOf(item)), text),
     make("ul.key", key.map(([number, part], style) => make("li",
       make(`mark.style-${style}`, percent(part)), " ", topicLink(topicsByNumber.get(number))))));

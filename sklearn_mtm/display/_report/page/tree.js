@@ -7,12 +7,15 @@ const LISTED_TOPICS = 7;
 function growTree() {
   const nodes = report.topics.map((_, number) => {
     const topic = topicsByNumber.get(number);
-    return { number, topic, size: topic.size, count: 1 };
+    return { number, topic, size: topic.size, count: 1, leading: [topic] };
   });
   for (const [left, right, name, isLinked] of report.branches) {
     const sides = [nodes[left], nodes[right]];
+    const leading = sides.flatMap((side) => side.leading).sort((one, other) => other.size - one.size).slice(0, 3);
+    const firstWords = new Set(leading.map((topic) => (topic.isNamed ? topic.name : topic.name.split(", ")[0])));
     nodes.push({
-      number: nodes.length, name, sides,
+      number: nodes.length, sides, leading,
+      name: reading === report.reading ? name : [...firstWords].join(", "),
       size: sides[0].size + sides[1].size,
       count: sides[0].count + sides[1].count,
       isMixed: (!isLinked && sides.every((side) => side.size)) || sides.some((side) => side.isMixed),
@@ -34,10 +37,7 @@ function cutTree(node, count) {
 /** Return a topic, or a group that is filled when it is first opened. A full bar is `most`. */
 function treeItem(node, most) {
   const size = make("span.size", bar(node.size / most), percent(node.size));
-  if (node.topic) {
-    const { tag } = node.topic;
-    return make("li.row", make("span", topicLink(node.topic), " ", tag && make("span.tag", tag)), size);
-  }
+  if (node.topic) return make("li.row", make("span", topicLink(node.topic), " ", verdictTag(node.topic)), size);
   const list = make("ul");
   function fill() {
     if (list.childElementCount) return;
