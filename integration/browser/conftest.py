@@ -1,4 +1,8 @@
-"""A real browser, and reports for it to open. See test_page.py for the command."""
+"""A real browser, and reports for it to open. See test_page.py for the command.
+
+With BROWSER_NAME=firefox, it is the program named by $FIREFOX, or else `firefox` or
+`firefox-esr` on the PATH.
+"""
 
 import os
 import shutil
@@ -63,18 +67,51 @@ def awkward(path):
     )
 
 
-def large(path):
-    """Write 500 topics of made-up words, in eight languages."""
+def large(path, n_topics=500):
+    """Write topics of made-up words, in eight languages."""
     random = np.random.default_rng(0)
     words = 3 * np.arange(3000)[:, np.newaxis] // 6 + random.integers(
         9, size=(3000, 20)
     )
     texts = [" ".join(f"w{word}x" for word in row) for row in words]
     X = dict.fromkeys(["de", "en", "es", "fr", "it", "nl", "pt", "sw"], texts)
-    model = fit(mtm.CILDA(500, max_iter=20), X, tokenizer=str.split)
+    model = fit(mtm.CILDA(n_topics, max_iter=20), X, tokenizer=str.split)
     days = np.datetime64("2022-01-01") + random.integers(1000, size=3000)
     columns = {"date": days, "source": random.integers(40, size=3000)}
     write_report(model, X, path, by=columns, n_documents=1)
+
+
+def sixty(path):
+    large(path, 60)
+
+
+def many(path):
+    large(path, 300)
+
+
+def dated(path, days, is_flood):
+    words = ["tax bank loan price debt coin", "flood river rain boat dam storm"]
+    random = np.random.default_rng(0)
+    texts = [random.choice(words[int(one)].split(), 30) for one in is_flood]
+    X = {"en": list(map(" ".join, texts))}
+    model = fit(mtm.LDA(2, doc_topic_prior=0.01), X, tokenizer=str.split)
+    names = {model.transform({"en": ["flood river"]}).argmax().item(): "Floods"}
+    write_report(mtm.edit_topics(model, names=names), X, path, by={"date": days})
+
+
+def news(path):
+    """Write 8 texts a day in 2024. Floods fill half of March, and the last two days."""
+    days = pd.date_range("2024-01-01", "2024-12-31").repeat(8)
+    n_floods = np.select([days >= "2024-12-30", days.month == 3], [8, 4], 1)
+    dated(path, days, np.arange(len(days)) % 8 < n_floods)
+
+
+def july(path):
+    """Write 100 texts a month, 4 on floods, but in July only 9, all on floods."""
+    sizes = {month: 9 if month == 7 else 100 for month in range(1, 13)}
+    rows = [(month, row) for month, size in sizes.items() for row in range(size)]
+    days = [f"2024-{month:02}-01" for month, _ in rows]
+    dated(path, days, [month == 7 or row < 4 for month, row in rows])
 
 
 def no_known_words(path):
@@ -107,9 +144,15 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def browser():
-    found = os.environ.get("CHROMIUM") or shutil.which("chromium")
+    name = os.environ.get("BROWSER_NAME", "chromium")
+    if name not in ("chromium", "firefox"):
+        pytest.exit(f"BROWSER_NAME must be chromium or firefox; got {name!r}.")
+    found = os.environ.get(name.upper()) or shutil.which(name)
+    found = found or shutil.which(f"{name}-esr")
+    # A Firefox that is not Playwright's own build is driven over WebDriver BiDi.
+    channel = "moz-firefox" if found and name == "firefox" else None
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found)
+        yield playwright[name].launch(executable_path=found, channel=channel)
 
 
 @pytest.fixture
@@ -119,7 +162,9 @@ def open_report(browser, folder):
 
     def open_(name, view="", width=1200, **options):
         if not (path := folder / f"{name}.html").exists():
-            {write.__name__: write for write in WRITERS}[name](path)
+            {write.__name__: write for write in (*WRITERS, sixty, many, news, july)}[
+                name
+            ](path)
         size, address = {"width": width, "height": 800}, path.as_uri()
         contexts.append(browser.new_context(viewport=size, offline=True, **options))
         page = contexts[-1].new_page()

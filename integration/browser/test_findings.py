@@ -12,7 +12,7 @@ def test_trends_say_what_is_more_than_chance(open_report):
     assert 0 < found < 6
     expect(view.locator(".findings")).to_contain_text(f"in {found} of the 6 topics")
     expect(view.locator(".verdict.found")).to_have_count(found)
-    expect(view.get_by_text("No trend beyond chance")).to_have_count(6 - found)
+    expect(view.get_by_text("No gradual trend beyond chance")).to_have_count(6 - found)
     page.get_by_role("radio", name="label").check()
     expect(view.get_by_text("▲ higher")).to_have_count(6)
 

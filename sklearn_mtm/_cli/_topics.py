@@ -51,6 +51,7 @@ def run(options: argparse.Namespace) -> None:
         overwrite=options.overwrite,
         title=options.title,
         by=options.by,
+        period=options.period,
         title_column=options.title_column,
         id_column=options.id_column,
         excerpts=not options.no_excerpts,

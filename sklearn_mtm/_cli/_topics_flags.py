@@ -128,6 +128,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="COLUMN",
         help="what the report shows topics by (default: only the texts' date)",
     )
+    add(
+        "--period",
+        choices=["auto", "day", "week", "month", "quarter", "year"],
+        default="auto",
+        help="the shortest that the report counts dates by (default: auto)",
+    )
     add("--title-column", metavar="COLUMN", help="show these titles above the excerpts")
     add("--id-column", metavar="COLUMN", help="show these ids above the excerpts")
     add("--no-excerpts", action="store_true", help="quote no text in the report")

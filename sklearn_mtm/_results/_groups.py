@@ -63,14 +63,22 @@ def group_rows(
             " If those are dates, give `date_format`."
         )
     warn_of_unread(cells, dates)
-    if period == "auto" and by_day:
-        period = "day"
-    elif period == "auto":
-        period = _choose_period(set(dates.values()), sum(c in dates for c in cells))
+    starts, codes = _number([dates.get(cell) for cell in cells])
+    days = Groups(
+        [start and start.isoformat() for start in starts], codes, "day", starts
+    )
+    return days if period == "auto" and by_day else regroup(days, period)
+
+
+def regroup(days: Groups, period: str) -> Groups:
+    """Gather rows that are grouped by day into a period, which may be "auto"."""
+    if period == "auto":
+        n_dated = np.count_nonzero(np.array(days.starts, bool)[days.codes])
+        period = _choose_period(set(filter(None, days.starts)), int(n_dated))
     first_day, label = _PERIODS[period]
-    firsts = {cell: first_day(day) for cell, day in dates.items()}
-    starts, codes = _number([firsts.get(cell) for cell in cells])
-    return Groups([start and label(start) for start in starts], codes, period, starts)
+    starts, places = _number([day and first_day(day) for day in days.starts])
+    labels = [start and label(start) for start in starts]
+    return Groups(labels, places[days.codes], period, starts)
 
 
 def as_cell(value: Any) -> Hashable:

@@ -52,6 +52,8 @@ class ResultsFolder:
         The report's.
     by : list of str, default=None
         As in :func:`~sklearn_mtm.display.write_report`.
+    period : {"auto", "day", "week", "month", "quarter", "year"}, default="auto"
+        Likewise.
     title_column, id_column : str, default=None
         Likewise.
     excerpts : bool, default=True
@@ -73,6 +75,7 @@ class ResultsFolder:
         overwrite: bool = False,
         title: str = "Topics",
         by: Iterable[str] | None = None,
+        period: str = "auto",
         title_column: str | None = None,
         id_column: str | None = None,
         excerpts: bool = True,
@@ -85,7 +88,12 @@ class ResultsFolder:
         self._path, self._table = Path(path).expanduser(), table
         self._all_shares, self._space = all_shares, space
         self._overwrite, self._title, self._excerpts = overwrite, title, excerpts
-        self._shown = choose_columns(table, by, title_column, id_column)
+        self._shown = choose_columns(table, by, title_column, id_column, period)
+        if period != "auto" and not any(one.days for one in self._shown.groupings):
+            raise ValueError(
+                f"The report has no dates to count by {period}. Choose another period, "
+                "or name the column of dates with `by`."
+            )
         if self._path.exists() and not self._path.is_dir():
             raise ValueError(f"{path} is a file, but the output takes a folder.")
         inputs = [table._source.options.path, *inputs]

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn_mtm._results import (
     Analysis,
     Effects,
+    Groups,
     estimate_effects,
     group_rows,
     read_covariate,
@@ -24,12 +25,12 @@ def describe_findings(
     name: str,
     cells: Sequence[Any],
     labels: Sequence[Any],
-    period: str | None = None,
+    periods: Groups | None = None,
 ) -> dict[str, Any]:
     """Return the verdicts on a column, whose groups the page shows in an order.
 
     Each topic gets ``marks``, a character for each group, or else one of ``lines``. A
-    column that cannot be tested has no ``kind``.
+    column that cannot be tested has no ``kind``. Dates are named by their ``periods``.
     """
     try:
         with warnings.catch_warnings(action="ignore"):  # grouping it gave the same
@@ -49,9 +50,8 @@ def describe_findings(
         )
     else:
         moving = "over time" if covariate.kind == "dates" else f"with {shortened(name)}"
-        # The knots are dates of documents, so they are named no more finely than asked.
-        knots = [group_rows([t.value], period).labels[0] for t in effects.terms[1:]]
-        described["lines"] = [_line(one, knots, moving) for one in effects.verdict.T]
+        knots, verdicts = _borne_out(analysis, effects, periods)
+        described["lines"] = [_line(one, knots, moving) for one in verdicts.T]
     if (effects.verdict == "bridge").any():
         notes.append(
             "“May be language” marks a difference that could come from how the "
@@ -68,6 +68,29 @@ def describe_language_findings(analysis: Analysis) -> dict[str, Any] | None:
     if cells is None or np.count_nonzero(analysis.lengths.any(axis=0)) < 2:
         return None
     return describe_findings(analysis, "language", cells, analysis.languages)
+
+
+def _borne_out(
+    analysis: Analysis, effects: Effects, periods: Groups | None
+) -> tuple[list[str], np.ndarray]:
+    """Return the periods of a curve's knots, and the verdicts that they bear out.
+
+    A smooth curve spreads a burst over the periods around it, which may have none of
+    it. The verdict on such a period becomes "near".
+    """
+    if periods is None or periods.period is None:
+        return [], effects.verdict
+    # The knots are dates of documents, so they are named no more finely than asked.
+    knots = [group_rows([t.value], periods.period).labels[0] for t in effects.terms[1:]]
+    shares, counts = analysis.shares_by(periods)
+    is_dated = np.array(periods.starts, bool) & (counts > 0)
+    usual = np.average(shares[is_dated], axis=0, weights=counts[is_dated])
+    excess = dict(zip(periods.labels, shares - usual, strict=True))
+    verdicts = effects.verdict.astype(object)
+    for knot, row in zip(knots, verdicts[1:], strict=True):
+        for verdict, sign in (("higher", 1), ("lower", -1)):
+            row[(row == verdict) & ~np.greater(sign * excess.get(knot, 0), 0)] = "near"
+    return knots, verdicts
 
 
 def _marks(effects: Effects, labels: Sequence[Any]) -> list[str]:
@@ -92,6 +115,6 @@ def _line(verdicts: np.ndarray, periods: list[str], moving: str) -> str:
         names = [k for k, one in zip(periods, heights, strict=True) if one == verdict]
         if names and (verdict == "higher" or not parts):
             parts.append(f"{word} around {listed(dict.fromkeys(names))}")
-    if parts:
-        return "More than chance: " + "; ".join(parts)
+    if parts or "near" in heights:
+        return "More than chance: " + ("; ".join(parts) or f"varies {moving}")
     return "May be language" if "bridge" in verdicts else ""

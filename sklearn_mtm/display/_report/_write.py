@@ -60,7 +60,8 @@ def write_report(
         also shown beside the excerpts. By default, there are only counts by a column
         that is plainly the texts' date, such as "date" or "created_at". ``[]`` is none.
     period : {"auto", "day", "week", "month", "quarter", "year"}, default="auto"
-        How to group dates, as in ``TopicTables.by``.
+        How to group dates, as in ``TopicTables.by``. The reader can change to a longer
+        period, and from "auto" also to a shorter one that has enough documents.
     date_format : str, default=None
         As there, for dates that could be read in two ways.
     title_column : str, default=None
