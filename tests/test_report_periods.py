@@ -17,7 +17,7 @@ from sklearn_mtm.display._report import _groupings
 WORDS = np.eye(2, dtype=int).repeat(6, axis=1)  # of two topics
 MODEL = LDA(2, doc_topic_prior=0.01, random_state=0).fit(np.tile(9 * WORDS, (10, 1)))
 CODES = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
-YEAR = pd.date_range("2024-01-01", "2024-12-31").repeat(5)
+YEAR = pd.date_range("2024-01-01", "2024-12-31").repeat(10)
 
 
 def describe(days, period="auto", is_first=None):
@@ -43,7 +43,7 @@ def test_every_period_has_the_figures_of_pandas():
     ("days", "period", "others"),
     [
         (YEAR, "month", ["quarter"]),  # no finer than was asked
-        (YEAR[::25], "auto", []),  # too few for a shorter one
+        (YEAR[::50], "auto", []),  # too few for a shorter one
         (
             pd.date_range("2024-01", periods=9, freq="MS").repeat(50),
             "auto",

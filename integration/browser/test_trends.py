@@ -31,12 +31,20 @@ def test_weeks_are_called_weeks_and_a_stub_is_no_peak(open_report):
 
 def test_the_reader_chooses_the_period_and_a_reload_keeps_it(open_report):
     page = open_report("news", "#trends")
-    for period, n_columns in {"day": 366, "quarter": 4, "month": 12}.items():
+    for period, n_columns in {"quarter": 4, "week": 53, "month": 12}.items():
         page.get_by_role("radio", name=period).check()
         expect(floods(page).locator("rect")).to_have_count(n_columns)
     page.reload()
     expect(page.get_by_role("radio", name="month")).to_be_checked()
     expect(floods(page).locator(".top")).to_have_text("Peak: 50% (2024-03)")
+
+
+def test_quarters_weigh_their_months_by_their_documents(open_report):
+    page = open_report("july", "#trends")
+    page.get_by_role("radio", name="quarter").check()
+    expect(floods(page).locator("rect").nth(2)).to_have_text(  # 17 are on floods
+        re.compile(r"2024 Q3: 8.[12]% of the text of 209 documents")
+    )
 
 
 def test_a_month_of_nine_texts_is_not_passed_over(open_report):

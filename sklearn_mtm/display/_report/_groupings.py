@@ -22,7 +22,7 @@ _MAX_VALUES, _MAX_PERIODS = 30, 400
 _LONG_AXIS, _SHORT_GAP = 150, 3  # periods
 _DAYS = {"day": 1, "week": 7, "month": 30.44, "quarter": 91.31, "year": 365.25}
 _COVERED = 0.75  # of a period's days, below which it is a stub
-_MIN_ROWS = 4  # in the average period, if it is shorter than the automatic one
+_MIN_ROWS = 10  # in the average period, if it is shorter than the automatic one
 _OTHER_BYTES = 500_000  # for the periods that the reader can change to
 
 
@@ -38,7 +38,7 @@ def describe_grouping(analysis: Analysis, grouping: Grouping) -> dict[str, Any]:
     """Return the groups' labels and sizes, each topic's share, and the verdicts.
 
     For dates, ``stubs`` are the places of the periods that they cover only in part, and
-    ``others`` has the same figures by other periods.
+    ``others`` has the same figures by other periods, or the ``parts`` to sum them from.
     """
     groups = grouping.groups
     if grouping.days is None:
@@ -49,6 +49,9 @@ def describe_grouping(analysis: Analysis, grouping: Grouping) -> dict[str, Any]:
         described["others"], left_out, budget = [], [], _OTHER_BYTES
         for other in grouping.others:
             figures = _over_time(analysis, other, grouping.days)
+            if parts := _parts(groups, other):
+                del figures["counts"], figures["shares"]
+                figures["parts"] = parts[: len(described["labels"])]
             if (budget := budget - n_bytes(figures)) >= 0:
                 described["others"].append(figures)
             else:
@@ -98,6 +101,14 @@ def _others(days: Groups, chosen: Groups, asked: str) -> list[Groups]:
             others.append(groups)
             n_chosen = n_periods
     return others
+
+
+def _parts(short: Groups, long: Groups) -> list[int]:
+    """Return the long period that holds each short one, or nothing if one is split."""
+    short, long = (_with_empty_periods(one)[0] for one in (short, long))
+    parts = np.zeros(len(short.labels), int)
+    parts[short.codes] = long.codes
+    return parts.tolist() if np.array_equal(parts[short.codes], long.codes) else []
 
 
 def _figures(analysis: Analysis, groups: Groups) -> dict[str, Any]:

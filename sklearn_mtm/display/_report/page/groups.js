@@ -5,7 +5,16 @@ const chosenPeriods = new Map(); // by grouping
 
 /** Return one of the report's groupings, by the period that the reader chose for it. */
 function inPeriod(grouping) {
-  return { ...grouping, ...grouping.others?.find((one) => one.period === chosenPeriods.get(grouping)) };
+  const other = grouping.others?.find((one) => one.period === chosenPeriods.get(grouping));
+  if (!other?.parts) return { ...grouping, ...other };
+  const summed = (valueOf) => other.parts.reduce((sums, period, part) => {
+    sums[period] += grouping.counts[part] * valueOf(part);
+    return sums;
+  }, other.labels.map(() => 0));
+  const counts = summed(() => 1);
+  const shares = grouping.shares.map((own) =>
+    summed((part) => own[part]).map((sum, period) => (counts[period] ? sum / counts[period] : null)));
+  return { ...grouping, ...other, counts, shares };
 }
 
 function periodChoice(grouping, onChange) {
