@@ -1,8 +1,6 @@
 """Gather what the page shows, and fill its template within a size."""
 
 import re
-import unicodedata
-from collections import Counter
 from functools import cache
 from importlib.resources import files
 from itertools import chain, zip_longest
@@ -30,7 +28,7 @@ from sklearn_mtm.display._label_report._results import (
 from sklearn_mtm.display._report._disclosure import Shown
 from sklearn_mtm.display._report._languages import _name
 from sklearn_mtm.display._report._masking import masked
-from sklearn_mtm.display._report._wording import counted, percent, shortened
+from sklearn_mtm.display._report._wording import counted, direction, percent, shortened
 
 _MAX_BYTES = 7_000_000  # which stays under 10 MB when a mail program encodes it
 _MAX_CELLS = 20_000  # of all the tables and charts
@@ -141,12 +139,6 @@ def _language_name(code: str) -> str:
     return masked(_name(code), _NAME)
 
 
-def _direction(text: str) -> str:
-    """Go by most of the letters: the first would turn Arabic around after "BBC"."""
-    kinds = Counter(map(unicodedata.bidirectional, text))
-    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
-
-
 @cache
 def _template() -> Any:
     import jinja2  # here, to keep it out of the package's start-up
@@ -159,7 +151,7 @@ def _template() -> Any:
     )
     environment.filters |= {
         "counted": counted,
-        "direction": _direction,
+        "direction": direction,
         "excerpt": lambda text: re.sub(r"\s*\n\s*", "\n", masked(text, _EXCERPT)),
         "language_name": _language_name,
         "name": lambda label: shortened(label, _NAME),
