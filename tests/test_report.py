@@ -20,10 +20,12 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 import sklearn_mtm as mtm
+from sklearn_mtm._cli._tally import Tally
 from sklearn_mtm.datasets import load_sample, sample_path
 from sklearn_mtm.display import write_report
 from sklearn_mtm.display._report._map import lay_out
 from sklearn_mtm.exceptions import AlignmentWarning
+from sklearn_mtm.tables import iter_table
 
 TABLE = pd.read_csv(sample_path("texts.csv"))
 MODULES = "sklearn_mtm.display._report"
@@ -424,3 +426,14 @@ def test_the_path_may_start_at_home(bridged, tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(tmp_path))
     write_report(bridged, None, "~/report.html")
     assert len(Page(tmp_path / "report.html").topics) == 6
+
+
+def test_warnings_number_rows_as_the_result_does(tmp_path):
+    texts = ["two\nlines", "fine", "", "fine", ""]
+    pd.DataFrame({"text": texts, "id": range(5)}).to_csv(tmp_path / "in.csv")
+    tally = Tally()
+    for batch in iter_table(tmp_path / "in.csv", 2):
+        statuses = ["ok" if text else "empty" for text in batch["text"]]
+        tally.add(batch, batch["id"], batch["language"], statuses)
+    with pytest.warns(UserWarning, match=r"\(rows 4, 6 of the result\)"):
+        tally.warn()

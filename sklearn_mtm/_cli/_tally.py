@@ -46,6 +46,7 @@ class Tally:
 
     def __init__(self, noun: str = "label") -> None:
         self._noun = noun
+        self._n_rows, self._by_line = 0, False
         self._are_lines = True  # whether the numbers are also the input's lines
         self._labels: Counter[str] = Counter()
         self._statuses: Counter[str] = Counter()
@@ -54,10 +55,13 @@ class Tally:
 
     def add(self, table: Table, *columns: Iterable[Any]) -> None:
         """Count some rows, given the label, the language and the status of each."""
-        numbers = table.lines
-        if self._noun == "topic":  # as a spreadsheet and the report number them
-            numbers = list(range(2, len(numbers) + 2))
-            self._are_lines = numbers == table.lines
+        # Rows are numbered as a spreadsheet of the result and the report do. Labels of
+        # a file with no header are JSON records, which hold their lines.
+        first, self._n_rows = self._n_rows + 2, self._n_rows + len(table.lines)
+        if first == 2:
+            self._by_line = self._noun == "label" and table.lines[:1] == [1]
+        numbers = table.lines if self._by_line else [*range(first, self._n_rows + 2)]
+        self._are_lines &= numbers == table.lines
         rows = zip(numbers, table.is_blank, *columns, strict=True)
         for line, is_blank, label, language, status in rows:
             if is_blank:
@@ -89,7 +93,8 @@ class Tally:
             lines = ", ".join(map(str, self._lines[status]))
             lines += ", ..." * (n_texts > _SHOWN_LINES)
             plural = "s" * (n_texts > 1)
-            where = f"row{plural} {lines} of documents.csv"
+            result = "documents.csv" if self._noun == "topic" else "the result"
+            where = f"row{plural} {lines} of {result}"
             if self._are_lines:
                 where = f"line{plural} {lines}"
             reason, advice = reasons[status]
