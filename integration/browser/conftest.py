@@ -1,7 +1,8 @@
 """A real browser, and reports for it to open. See test_page.py for the command.
 
 With BROWSER_NAME=firefox, it is the program named by $FIREFOX, or else `firefox` or
-`firefox-esr` on the PATH.
+`firefox-esr` on the PATH. Playwright must ask for no command that this Firefox lacks:
+1.58 drives Firefox 157, and 1.66 does not.
 """
 
 import os

@@ -30,7 +30,8 @@ def test_no_view_has_a_serious_fault(open_report, name, width, scheme):
     page = open_report(name, width=width, color_scheme=scheme)
     views = page.locator("header nav a").evaluate_all("all => all.map((a) => a.hash)")
     faults = {}
-    for view in ["#topic-0", *views[::-1]]:
+    # The sample is too small for the controls of a large map and a wide table.
+    for view in ["#map", "#trends"] if name == "sixty" else ["#topic-0", *views[::-1]]:
         before = page.title()
         page.evaluate("view => { location.hash = view; }", view)
         expect(page).not_to_have_title(before)
