@@ -51,11 +51,12 @@ function sharpestRun(grouping, topic) {
 /** Return a topic's share in each period, with a run of them picked out. */
 function sparkline(grouping, topic, { first, last, share }) {
   const shares = grouping.shares[topic.number];
-  const top = Math.max(share, largest(shares.filter((_, period) => grouping.counts[period] >= report.few)));
+  const top = Math.max(share, largest(shares.filter((_, period) => !isRough(grouping, period))));
   return make("svg.spark", { viewBox: `0 0 ${shares.length} 100`, preserveAspectRatio: "none", "aria-hidden": "true" },
     shares.map((value, period) => {
       const height = Math.max(3, 100 * Math.min(value / top, 1));
-      return grouping.counts[period] > 0 && make(period >= first && period <= last ? "rect.run" : "rect",
+      const isInRun = period >= first && period <= last;
+      return grouping.counts[period] > 0 && (isInRun || !grouping.stubs?.includes(period)) && make(isInRun ? "rect.run" : "rect",
         { x: period + 0.1, y: 100 - height, width: 0.8, height });
     }));
 }
