@@ -39,7 +39,8 @@ def every_state(page):
         if name == "Search":
             page.get_by_role("searchbox").fill("x")
         yield name
-        for option in shown(page, "[type=radio]").all():
+        # The last comes first, as one choice can remove those after it.
+        for option in reversed(shown(page, "[type=radio]").all()):
             option.check()
             yield f"{name}: {option.locator('..').text_content()}"
 
