@@ -305,3 +305,16 @@ def test_the_fits_own_table_gives_what_reading_it_again_does(table):
     table = table.assign(text=[table.text.iloc[0] * 40, *table.text[1:]])
     finder = mtm.TopicFinder(6, bridge=LEXICON, random_state=0).fit(table)
     assert_array_equal(finder.transform(table), copy.deepcopy(finder).transform(table))
+
+
+def test_a_notebook_shows_the_topics_as_text(finder):
+    named = mtm.edit_topics(finder, names={0: "<b>Sport</b>"})
+    pages = [
+        named._repr_mimebundle_()["text/html"],
+        mtm.TopicTables(named)._repr_html_(),
+    ]
+    for page in pages:
+        assert "&lt;b&gt;Sport&lt;/b&gt;" in page
+        assert "<b>Sport" not in page
+        assert mtm.TopicTables(named).topics()["topic_name"][1] in page
+    assert "Verdict" not in mtm.TopicFinder()._repr_mimebundle_()["text/html"]

@@ -244,7 +244,8 @@ def test_a_topic_is_kept_as_it_was_left(open_report):
     go(page, lambda: link.evaluate("one => one.click()"))
     go(page, page.go_back)
     for _ in range(2):
-        assert (page.inner_text("main"), page.evaluate("scrollY")) == (before, 900)
+        assert page.inner_text("main") == before
+        assert page.evaluate("Math.round(scrollY)") == 900
         page.reload()
 
 

@@ -20,6 +20,7 @@ EXPECTED_ERRORS = (OSError, ValueError, ImportError, MemoryError)
 # The library's messages name its parameters, and the command's user knows flags.
 _FLAGS = {
     "`bridge`": "--dictionary, --space or --sentence-model",
+    "`by`": "--by",
     "`date_format`": "--date-format",
     "`bridge='spelling'`": "--bridge spelling",
     "`encoding`": "--encoding",

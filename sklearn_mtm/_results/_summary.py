@@ -1,4 +1,6 @@
-"""The topics as a few lines of text."""
+"""The topics as a few lines of text, or as a small table for a notebook."""
+
+from html import escape
 
 import numpy as np
 
@@ -25,3 +27,27 @@ def summarise(analysis: Analysis, n_shown: int) -> str:
         if kind != RELIABLE and kind in verdicts.kinds:
             lines.append(f"  {kind}: {meaning}")
     return "\n".join(lines)
+
+
+def as_html(analysis: Analysis, n_shown: int = 50) -> str:
+    verdicts, cell = (
+        analysis.verdicts,
+        '<{0} dir="auto" style="text-align: start">{1}</{0}>',
+    )
+    labels = verdicts.labels(analysis.languages)
+    words = {one: analysis.words(one, 8) for one in set(analysis.name_languages)}
+    rows = [("th", ["Topic", "Name", "Size", "Verdict", "Words"])]
+    for topic in np.argsort(-analysis.sizes, kind="stable")[:n_shown]:
+        own = ", ".join(
+            word for word, _ in words[analysis.name_languages[topic]][topic]
+        )
+        size = f"{analysis.sizes[topic]:.1%}"
+        rows.append(
+            ("td", [str(topic), analysis.names[topic], size, labels[topic], own])
+        )
+    body = "".join(
+        "<tr>" + "".join(cell.format(tag, escape(one)) for one in cells) + "</tr>"
+        for tag, cells in rows
+    )
+    rest = f" The {n_shown} largest are shown." * (analysis.n_topics > n_shown)
+    return f"<p>{verdicts.headline()}{rest}</p><table>{body}</table>"

@@ -14,7 +14,7 @@ from sklearn_mtm._results._by import by_columns
 from sklearn_mtm._results._effects import effect_columns
 from sklearn_mtm._results._grouping import find_effects, find_unit, group_documents
 from sklearn_mtm._results._hierarchy import hierarchy_columns
-from sklearn_mtm._results._summary import summarise
+from sklearn_mtm._results._summary import as_html, summarise
 from sklearn_mtm.tables._names import find_name
 
 
@@ -138,7 +138,7 @@ class TopicTables:
         ----------
         n_documents : int, default=3
             How many per topic and language. A text that is repeated comes once, and a
-            document with no word of the topic is left out.
+            document with another main topic is left out.
 
         Returns
         -------
@@ -328,6 +328,9 @@ default="auto"
     def summary(self, n_topics: int = 25) -> str:
         """Return the largest topics as lines of text, as the command prints them."""
         return summarise(self._analysis, n_topics)
+
+    def _repr_html_(self) -> str:
+        return as_html(self._analysis)
 
     def _make(self, columns: dict[str, Any]) -> Any:
         return _frames.make_frame(columns, self._library)

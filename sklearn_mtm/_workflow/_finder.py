@@ -17,6 +17,7 @@ from sklearn_mtm._data._row_languages import RowLanguages
 from sklearn_mtm._io._stored import Field, Stored
 from sklearn_mtm._lexicon import Lexicon
 from sklearn_mtm._results import NO_TOPIC, Analysis
+from sklearn_mtm._results._summary import as_html
 from sklearn_mtm._text import MultilingualVectorizer
 from sklearn_mtm._topics import CILDA, BaseTopicModel, TopicView
 from sklearn_mtm._topics._assigned import assign_topics
@@ -447,6 +448,13 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         tags.input_tags.string = tags.input_tags.allow_nan = True
         tags.transformer_tags.preserves_dtype = []
         return tags
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        """In a notebook, show the topics under scikit-learn's diagram."""
+        shown = super()._repr_mimebundle_(**options)
+        if "text/html" in shown and hasattr(self, "model_"):
+            shown["text/html"] += as_html(Analysis(self))
+        return shown
 
     def _pipeline(self) -> Pipeline:
         check_is_fitted(self)

@@ -108,7 +108,7 @@ def _groupings(
     kept, left_out, budget = [], [], _GROUPING_BYTES
     for grouping in groupings:
         described = describe_grouping(analysis, grouping)
-        if (size := n_bytes(described)) <= budget:
+        if (size := n_bytes(described | {"others": []})) <= budget:
             kept.append(described)
             budget -= size
         else:

@@ -24,7 +24,7 @@ class Verdict(NamedTuple):
 
 def describe_languages(analysis: Analysis) -> list[dict[str, Any]]:
     """Return each language's name, its documents, and its share in reliable topics."""
-    counts = np.count_nonzero(analysis.lengths, axis=0).tolist()
+    counts = np.count_nonzero(analysis.lengths[analysis.is_known], axis=0).tolist()
     held = (analysis.language_shares * analysis.verdicts.parts).sum(axis=0).tolist()
     return [
         {

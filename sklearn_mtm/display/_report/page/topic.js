@@ -63,7 +63,8 @@ function wordsOf(topic) {
   ];
 }
 
-function groupCard(grouping, topic) {
+function groupCard(given, topic) {
+  const grouping = inPeriod(given);
   const isLong = Boolean(grouping.period) || grouping.labels.length > 8;
   const figures = groupBars(grouping, topic);
   return make("div.card", make("h4", "By ", make("bdi", grouping.name)),
