@@ -52,7 +52,10 @@ def texts_of(ax):
 @pytest.mark.parametrize("kind", DISPLAYS)
 def test_displays_behave_alike(kind):
     figure, axes = plt.subplots(1, 2)
-    data = (TEXTS, MONTHS) if kind is display.TopicSharesDisplay else ()
+    data = {
+        display.TopicSharesDisplay: (TEXTS, MONTHS),
+        display.TopicEffectsDisplay: (TEXTS, {"half": np.arange(len(TEXTS)) % 2}),
+    }.get(kind, ())
     shown = draw(kind.from_estimator(PIPELINE, *data, ax=axes[1]))
     assert (shown.ax_, shown.figure_) == (axes[1], figure)
     assert draw(shown.plot()).figure_ is not figure

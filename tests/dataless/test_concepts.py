@@ -80,7 +80,8 @@ def test_the_classifier_equals_the_dense_computation(exponent):
         concept_exponent=exponent,
     ).fit()
     assert_allclose(classifier.decision_function(texts), expected, atol=1e-6)
-    assert_array_equal(classifier.predict(texts), expected.argmax(axis=1))
+    best = np.where(expected.any(axis=1), expected.argmax(axis=1), -1)
+    assert_array_equal(classifier.predict(texts), best)
 
 
 @pytest.mark.parametrize("settings", [PAPER, {"max_concepts_per_word": 5}])

@@ -41,7 +41,7 @@ def test_languages_are_detected_once(classifier, news, wrap, monkeypatch):
 
     seen, detect = [], _detection.probabilities
     monkeypatch.setattr(
-        _detection, "probabilities", lambda text: seen.append(text) or detect(text)
+        _detection, "probabilities", lambda some: seen.extend(some) or detect(some)
     )
     model = wrap(classifier).set_params(language="auto").fit(texts)
     assert_array_equal(model.predict_proba(iter(texts)), expected)

@@ -305,7 +305,8 @@ def test_by_crosses_columns_and_gives_intervals():
 
 def test_a_group_without_a_topic_could_still_have_some():
     group = (TABLE.subject != "ant") & (TABLE.index < 40)
-    found = TABLES.by(group).query("topic == @TOPIC['ant']").iloc[1]
+    found = TABLES.by(group)
+    found = found[found["topic"] == TOPIC["ant"]].iloc[1]
     assert found.share < 0.01
     assert 0.5 < found.high / stats.beta.ppf(0.975, 0.5, group.sum() + 0.5) < 1.5
     assert TABLES.by(TABLE.index < 4).low.isna().tolist() == [False] * 4 + [True] * 4

@@ -45,7 +45,8 @@ def best_columns(
     scores.sort_indices()
     rows = np.flatnonzero(np.diff(scores.indptr))
     ones = np.ones(len(rows), np.int32)
-    return sparse.csr_array((ones, (rows, scores.argmax(axis=1)[rows])), scores.shape)
+    columns = np.ravel(scores.argmax(axis=1))[rows]
+    return sparse.csr_array((ones, (rows, columns)), scores.shape)
 
 
 def cognate_links(
