@@ -129,10 +129,10 @@ def test_counts_without_words_keep_their_own_topics():
     assert_topics_are_apart(model.partial_fit(dict(X)), X)
 
 
+@pytest.mark.parametrize("seed", range(10))
 @pytest.mark.parametrize(("other", "lexicon"), [("ru", None), ("fr", LEXICON)])
-def test_linked_words_do_not_join_unrelated_subjects(other, lexicon):
-    # So few words can agree by chance: with the lexicon, they do in a third of samples.
-    sides = [planted({"en": [0, 1]}, seed=1), planted({other: [2, 3]}, seed=1)]
+def test_linked_words_do_not_join_unrelated_subjects(other, lexicon, seed):
+    sides = [planted({"en": [0, 1]}, seed=seed), planted({other: [2, 3]}, seed=seed)]
     X = MultilingualCorpus.concat(sides)
     with pytest.warns(AlignmentWarning, match="share no topic"):
         assert_topics_are_apart(fit(X, lexicon), X)
@@ -143,7 +143,7 @@ def test_terms_of_a_third_language_do_not_weaken_a_link():
     common, third = rng.normal(size=(1, 12, 50)), rng.normal(size=(1, 12, 5000))
     rows = np.arange(12)
     own, hub = (
-        Side(rows, np.eye(12), [rows], np.dstack([common, third * reaches]))
+        Side(rows, np.eye(12), [rows], np.dstack([common, third * reaches]), None)
         for reaches in (False, True)
     )
     assert has_counterpart(own, hub, is_trusted=False).all()
