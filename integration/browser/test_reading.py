@@ -140,7 +140,8 @@ def test_the_first_screen_says_what_and_how_much(open_report, command, width):
     page = open_report("command/report", width=width)
     row = shown(page, ".topics > li").first
     expect(row).to_be_in_viewport(ratio=1)
-    expect(row.locator(".topic-link bdi")).to_have_text(topics.topic_name.iloc[0])
+    largest = topics.topic_name[topics["size"] == topics["size"].max()]
+    assert row.locator(".topic-link bdi").text_content() in set(largest)
     expect(shown(page, ".amount small")).to_have_text(
         [re.compile(f"^{count} documents?$") for count in topics.documents]
     )

@@ -62,7 +62,8 @@ class DatalessClassifier(Stored, DecisionMixin, ClassifierMixin, BaseEstimator):
     standardize : bool, default=False
         Give each label's scores a mean of 0 and a variance of 1 on the texts passed to
         ``fit``, by language. This evens out descriptions of unequal reach, but harms
-        when the labels are far from equally common.
+        when the labels are far from equally common. A classifier that learns from
+        texts or examples evens them out in its own way instead.
     multilabel : bool, default=False
         Decide yes or no for each label, rather than choose one.
     threshold : {"naive", "tuned"} or float, default="naive"

@@ -99,13 +99,13 @@ class Router:
         if columns is None and (corpus := as_corpus(X)) is not None:
             parts = {name: check_texts(part, name) for name, part in corpus.items()}
             if corpus._languages is None:
-                return Rows.of(texts_by_language(parts, None))
+                return self._legible(Rows.of(texts_by_language(parts, None)))
             texts = ["".join(row) for row in zip(*parts.values(), strict=True)]
             columns = texts, corpus._languages
         elif columns is None or columns[1] is None:
             X, language = X if columns is None else columns[0], self.language
             if language or (not self._served and self._reads_unnamed):
-                return Rows.of(texts_by_language(X, language or UNNAMED))
+                return self._legible(Rows.of(texts_by_language(X, language or UNNAMED)))
             columns = check_texts(X, UNNAMED), None
         texts, cells = check_cells(*columns)
         if not texts:
@@ -119,14 +119,11 @@ class Router:
             has_words = self._serves_any or any(map(str.isalpha, texts[row]))
             status[row] = OK if has_words and self._reads_unnamed else UNKNOWN_LANGUAGE
             texts[row] = texts[row] if status[row] == OK else ""
-        for row in gibberish(self._teams[0], texts):
-            if status[row] == OK:
-                texts[row], status[row] = "", UNKNOWN_WORDS
         if warn:
             self._warn(status)
         parts = split_texts(texts, languages.tolist())
         kept = {name: parts[name] for name in sorted(set(languages[status == OK]))}
-        return Rows(kept or self._blank(len(texts)), languages, status)
+        return self._legible(Rows(kept or self._blank(len(texts)), languages, status))
 
     def split(self, texts: Texts) -> Iterator[tuple[int, np.ndarray, Texts]]:
         """Yield the number of each team that gets some rows, the rows and the texts."""
@@ -142,6 +139,16 @@ class Router:
     def readable(self, team: int, texts: Texts) -> Texts:
         """Return the parts in the languages that a team knows."""
         return {name: part for name, part in texts.items() if self._knows(team, name)}
+
+    def _legible(self, rows: Rows) -> Rows:
+        """Blank the texts that are gibberish, and mark the rows that have no other."""
+        texts = {name: list(part) for name, part in rows.texts.items()}
+        for part in texts.values():
+            for row in gibberish(self._teams[0], part):
+                part[row] = ""
+        is_lost = (rows.status == OK) & ~rows_with_text(texts)
+        status = np.where(is_lost, UNKNOWN_WORDS, rows.status)
+        return rows._replace(texts=texts, status=status)
 
     def _resolve(self, texts: list[str], cells: list[str]) -> np.ndarray:
         """Return each row's language, under a name that no other row bears on."""

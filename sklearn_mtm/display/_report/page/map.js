@@ -94,7 +94,7 @@ function topicsMatching(query, topics) {
   const holds = (text) => wanted.every((word) => text.includes(word));
   const words = (topic) => topic.words.flat(2).map(([word]) => word).join(" ");
   return [...new Set([
-    ...topics.filter((topic) => String(topic.number) === query || topic.name === query),
+    ...topics.filter((topic) => String(topic.number) === query || fold(topic.name) === fold(query)),
     ...topics.filter((topic) => holds(fold(topic.name))),
     ...topics.filter((topic) => holds(fold(words(topic)))),
   ])];
