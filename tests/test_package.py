@@ -76,4 +76,4 @@ def test_neural_libraries_are_imported_in_one_place_and_only_on_use():
         for path in PACKAGE.rglob("*.py")
         for indent in re.findall(pattern, path.read_text("utf-8"), re.MULTILINE)
     ]
-    assert found == [("_sentence.py", True)]
+    assert found == [("_runtimes.py", True)]
