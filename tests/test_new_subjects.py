@@ -13,6 +13,7 @@ from test_short_texts import make_table, make_vectors
 
 import sklearn_mtm as mtm
 from sklearn_mtm._cli import main
+from sklearn_mtm._pretrained import MODELS, _runtime
 from sklearn_mtm._short._bar import FALSE_ALARMS, Bar
 from sklearn_mtm._short._subjects import find_subjects
 
@@ -65,6 +66,14 @@ def test_an_update_adds_a_topic_after_the_edited_ones(finder, tmp_path):
     assert finder.partial_fit(SPORT.assign(text=SPORT.text + " 2")).n_components_ == 4
 
 
+def test_a_batch_shows_a_new_subject_and_the_finder_stays_as_it_is(finder):
+    before, words = finder.transform(SAMPLE), finder.top_words()
+    assert_array_equal(finder.on_new_subjects(SAMPLE), SAMPLE.label == "sports")
+    assert not finder.on_new_subjects(OLD.assign(text=OLD.text + " today")).any()
+    assert_array_equal(finder.transform(SAMPLE), before)
+    assert finder.top_words() == words
+
+
 def test_every_token_of_an_update_is_counted_once(finder):
     def total():
         return sum(finder._view().word_counts(k).sum() for k in finder.languages_)
@@ -111,12 +120,27 @@ def test_the_encoders_tell_two_new_subjects_from_old_ones(monkeypatch):
     assert finder.partial_fit(make_table({"en": [0, 4]}, seed=3)).n_components_ == 5
 
 
+def test_looking_for_new_subjects_downloads_nothing(monkeypatch):
+    stand_in_pretrained.install(monkeypatch, make_vectors())
+    finder = mtm.TopicFinder(3).fit(make_table({"en": range(3), "ru": range(3)}))
+    later = make_table({"en": range(4), "ru": range(4)}, seed=1)
+    assert np.mean(finder.on_new_subjects(later) == (later.label == 3)) > 0.95
+
+    needed = MODELS[finder._short.embedder.tokens.model]
+    stand_in_pretrained.install(monkeypatch, make_vectors(), [needed])
+    monkeypatch.setattr(_runtime, "is_on_disk", lambda record: False)
+    monkeypatch.setattr(_runtime, "compact_copy", lambda *_: pytest.fail("a download"))
+    assert not finder.on_new_subjects(later)[later.label != 3].any()
+
+
 def test_the_command_tells_of_both(finder, tmp_path, capsys):
     SPORT.to_csv(tmp_path / "sport.csv", index=False)
     mtm.save(finder, tmp_path / "model.mtm")
     start = ["topics", str(tmp_path / "sport.csv"), "--model", str(tmp_path), "-o"]
     assert main([*start, str(tmp_path / "applied")]) == 0
-    assert "fit none of the model's topics" in capsys.readouterr().err
+    said = capsys.readouterr().err
+    assert "fit none of the model's topics" in said
+    assert f"{len(SPORT)} texts are on a subject that the model has no topic" in said
     assert main([*start, str(tmp_path / "updated"), "--update"]) == 0
     assert "topics added for new subjects: 5" in capsys.readouterr().err
 

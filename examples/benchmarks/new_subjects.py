@@ -85,6 +85,10 @@ def measure(finder, old, later, new, unseen):
         one = later[later.label == later.label.mode()[0]]
         nulls = {"old": later, "one old": one, "shuffled": shuffled(later[:N_SHUFFLED])}
         found["marked old"] = marked(later)
+        is_found = finder.on_new_subjects(batches["mixed"])
+        found["found new"], found["found old"] = map(
+            np.mean, np.split(is_found, [len(new)])
+        )
     else:
         nulls = {"shuffled": shuffled(old)}
     for name, batch in batches.items():

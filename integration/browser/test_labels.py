@@ -1,6 +1,7 @@
 """The report on labels, as its reader sees it. See test_page.py for the command."""
 
 import pytest
+from test_accessibility import serious
 
 from sklearn_mtm import DatalessClassifier, Lexicon, TranslatedTfidf
 from sklearn_mtm.display import write_label_report
@@ -42,6 +43,7 @@ def test_the_first_screen_answers_and_texts_stay_texts(
         assert box["y"] + box["height"] < 800
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.locator("script, .added").count() == 0
+    assert not serious(page)
 
     page.locator(".label-sizes").get_by_role("link", name="sports").click()
     arabic = page.locator(":target [lang=ar]")

@@ -68,6 +68,8 @@ def run(options: argparse.Namespace) -> None:
         tally.add(table, rows["topic"], rows["language"], rows["status"])
         tally.warn()
         tally.require_any()
+        if saved is not None and not options.update:
+            _warn_of_new_subjects(finder, table)
     contents = folder.write(tables)
     if not options.quiet:
         report(tables.summary())
@@ -93,6 +95,16 @@ def _new_finder(options: argparse.Namespace, space: ConceptSpace | None) -> Topi
         stop_words=["auto", *options.stop_words] if options.stop_words else "auto",
         random_state=options.seed or 0,
     )
+
+
+def _warn_of_new_subjects(finder: TopicFinder, table: Table) -> None:
+    if n_texts := int(finder.on_new_subjects(table).sum()):
+        warnings.warn(
+            f"{n_texts:,} texts are on a subject that the model has no topic for, so "
+            "any topic that they were given is wrong. Run again with --update to add "
+            "one for it.",
+            stacklevel=1,
+        )
 
 
 def _open(path: Path) -> TopicFinder:

@@ -309,7 +309,7 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         if not hasattr(self, "model_"):
             return self.fit(X)
         corpus, seen = for_training(self._corpus(X), self._seen)
-        if not any(any(part) for k, part in corpus.items() if k in self.languages_):
+        if not _updating.has_texts(self, corpus):
             say("the model has seen all these texts", self.verbose)
             return self
         say("updating the topics", self.verbose)
@@ -376,6 +376,22 @@ class TopicFinder(Stored, IndexedTransformerMixin, BaseEstimator):
         topics = [None if one < 0 else one for one in analysis.main_topics.tolist()]
         languages = analysis.row_languages or [None] * len(topics)
         return {"topic": topics, "language": languages, "status": analysis.status}
+
+    def on_new_subjects(self, X: Any) -> np.ndarray:
+        """Tell which rows are on a subject for which an update would add a topic.
+
+        One text seldom shows that its subject is new, and many together do. So this,
+        unlike :meth:`predict`, depends on the other rows. The finder does not change.
+
+        Parameters
+        ----------
+        X : data frame, dict of columns, series, list of str or MultilingualCorpus
+
+        Returns
+        -------
+        mask : ndarray of shape (n_rows,), bool
+        """
+        return _updating.on_new_subjects(self, self._corpus(X))
 
     def score(self, X: Any, y: Any = None) -> float:
         """Return the held-out log-likelihood of a token, as ``CILDA.score`` does."""

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn_mtm._bridges import Bridge
 from sklearn_mtm._bridges._pretrained import _TOKENS, Pretrained, choose_models
 from sklearn_mtm._bridges._protocol import Encoded
-from sklearn_mtm._pretrained import MODELS, open_model
+from sklearn_mtm._pretrained import MODELS, is_available, open_model
 from sklearn_mtm._short import Texts
 from sklearn_mtm._short._embedder import View
 from sklearn_mtm._utils._progress import say
@@ -37,6 +37,13 @@ class Source(NamedTuple):
         return [
             cls(place, bridge.name, *pair) for pair in zip(models, read, strict=True)
         ]
+
+    @property
+    def is_at_hand(self) -> bool:
+        """Whether it surely needs no download to read more texts."""
+        if self.model is None:
+            return not self.languages
+        return is_available(MODELS[self.model])
 
     def read(
         self, bridges: list[Bridge], texts: Texts, n_jobs: int | None, verbose: int

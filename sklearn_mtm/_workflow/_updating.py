@@ -1,5 +1,7 @@
 """What a fitted ``TopicFinder`` makes of texts on subjects that it has not met."""
 
+import copy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,9 @@ from sklearn_mtm._topics._assigned import assign_topics
 from sklearn_mtm._topics._growth import add_topics, add_words, update_with_subjects
 from sklearn_mtm._utils._progress import say
 from sklearn_mtm._workflow._long_texts import row_texts
-from sklearn_mtm._workflow._repetition import fingerprint
+from sklearn_mtm._workflow._repetition import fingerprint, for_training
+
+_REHEARSED_ROWS = 2500
 
 
 def misfits(finder: Any, corpus: MultilingualCorpus, counts: Any) -> np.ndarray:
@@ -34,6 +38,31 @@ def misfits(finder: Any, corpus: MultilingualCorpus, counts: Any) -> np.ndarray:
         view = finder._view()
         found[rows] = finder._exemplars.misfits(corpus[rows], counts[rows], view)
     return found
+
+
+def on_new_subjects(finder: Any, corpus: MultilingualCorpus) -> np.ndarray:
+    """Tell which rows get a new topic, if a copy is updated with a sample of them."""
+    found = np.zeros(len(corpus), bool)
+    if finder._short is None and finder._exemplars is None:
+        return found
+    rows = np.random.default_rng(0).permutation(len(corpus))[:_REHEARSED_ROWS]
+    sample, _ = for_training(corpus[np.sort(rows)], finder._seen)
+    if not has_texts(finder, sample):
+        return found
+    say("looking for new subjects", finder.verbose)
+    trial = copy.deepcopy(finder).set_params(verbose=0)
+    # Whoever only applies a model need not have the encoders that made it.
+    trial.bridges_ = []
+    if (short := trial._short) and not all(one.is_at_hand for one in short.sources):
+        unused = [one._replace(languages=[]) for one in short.sources]
+        trial._short = replace(short, sources=unused)
+    if not (added := update(trial, sample)):
+        return found
+    return trial.predict(corpus) >= added.start
+
+
+def has_texts(finder: Any, corpus: MultilingualCorpus) -> bool:
+    return any(any(part) for k, part in corpus.items() if k in finder.languages_)
 
 
 def update(finder: Any, corpus: MultilingualCorpus) -> range:
