@@ -6,7 +6,16 @@ import numpy as np
 
 from sklearn_mtm._bridges._matching import pretrained_lexicon
 from sklearn_mtm._bridges._protocol import Encoded, Links, Words
-from sklearn_mtm._pretrained import ENGLISH, LABSE, MINILM, Record, open_model
+from sklearn_mtm._pretrained import (
+    ENGLISH,
+    LABSE,
+    MINILM,
+    Offsets,
+    Record,
+    language_offsets,
+    open_model,
+    without_offsets,
+)
 from sklearn_mtm._text._stop_words import builtin_stop_words
 from sklearn_mtm._utils._progress import say
 
@@ -41,13 +50,19 @@ class Pretrained:
     def encode(
         self, texts: list[str], languages: np.ndarray, n_jobs: int | None, verbose: int
     ) -> Encoded:
-        views = []
+        views: list[tuple[np.ndarray, np.ndarray]] = []
+        offsets: list[Offsets] = []
         for record in (records := choose_models(languages)):
             rows = np.flatnonzero(_known(record, languages))
             say(f"reading {len(rows):,} texts with {record.name}", verbose)
             model, own = open_model(record, verbose=verbose), [texts[i] for i in rows]
-            views.append((rows, model.encode(own, _TOKENS, n_jobs, verbose)))
-        return Encoded(views, records[0].name if records else None)
+            vectors, found = model.encode(own, _TOKENS, n_jobs, verbose), {}
+            if views:  # the first model knows every language that this one does
+                reference = views[0][1][np.isin(views[0][0], rows)]
+                found = language_offsets(vectors, reference, languages[rows])
+            views.append((rows, without_offsets(vectors, languages[rows], found)))
+            offsets.append(found)
+        return Encoded(views, records[0].name if records else None, offsets)
 
 
 def choose_models(languages: np.ndarray) -> list[Record]:

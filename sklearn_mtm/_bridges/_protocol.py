@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from sklearn_mtm._lexicon import Lexicon
+from sklearn_mtm._pretrained import Offsets
 
 Words = Mapping[str, Collection[str]]  # each language's vocabulary, the commonest first
 
@@ -22,6 +23,7 @@ class Encoded(NamedTuple):
 
     views: Sequence[tuple[np.ndarray, Any]] = ()  # for each encoder: rows, and vectors
     token_model: str | None = None  # a pretrained model whose tokens may be features
+    offsets: Sequence[Offsets] = ()  # that were taken from each view, if from any
 
 
 class Bridge(Protocol):

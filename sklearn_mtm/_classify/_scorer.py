@@ -10,6 +10,7 @@ import numpy as np
 
 from sklearn_mtm._adapters import as_encoder, as_encoders
 from sklearn_mtm._classify import _labels, _scales, _thresholds
+from sklearn_mtm._classify._accents import Accents
 from sklearn_mtm._classify._features import EncodedTexts
 from sklearn_mtm._classify._lessons import Lessons
 from sklearn_mtm._classify._other import LEAST_LABELS_IN_TABLE, Rivals, lead_in_table
@@ -57,6 +58,7 @@ class Scorer:
     thresholds: np.ndarray | None = None  # each label's, for yes or no
     rivals: Rivals | None = None
     lessons: Lessons | None = None
+    accents: Accents | None = None
     word_rules: int = RULES.version  # by which explanations find words
 
     @classmethod
@@ -108,6 +110,8 @@ class Scorer:
     def teach(self, texts: Texts, given: np.ndarray) -> np.ndarray:
         """Learn from a table's texts and any labels, and return the rows kept."""
         encoded = self.encode(texts)
+        if accents := Accents.learn(self.team, self.edges, encoded):
+            self.accents, encoded = accents, self._with_cosines(accents(encoded))
         if len(rows := np.flatnonzero(encoded.n_parts)):
             own = self.vectors_for(self.label_language)
             gram, size = self._compare(own, own), len(self.names)
@@ -138,12 +142,11 @@ class Scorer:
     def encode(self, texts: Texts) -> EncodedTexts:
         encoder, encoded = self.encoder, EncodedTexts(texts, {}, {}, {})
         for language, part in texts.items():
-            labels = self.vectors_for(language)
+            self.vectors_for(language)  # which refuses a language before it is read
             request = Request(language, self.label_language, exponent=self.exponent)
             encoded.vectors[language] = vectors = encoder.encode_unit(part, request)
             encoded.known[language] = is_nonzero(vectors)
-            encoded.cosines[language] = self._compare(vectors, labels)
-        return encoded
+        return self._with_cosines(self.accents(encoded) if self.accents else encoded)
 
     def pool(self, encoded: EncodedTexts) -> np.ndarray:
         """Return each row's scores, as the mean over encoders and known parts."""
@@ -208,6 +211,7 @@ class Scorer:
         return vars(self) | {
             "rivals": self.rivals and self.rivals._asdict(),
             "lessons": self.lessons and self.lessons.pack(),
+            "accents": self.accents and self.accents._asdict(),
         }
 
     @classmethod
@@ -216,7 +220,14 @@ class Scorer:
         if "correction" in fields:
             return import_module("sklearn_mtm._legacy._scorer_2").Scorer2.of(fields)
         lessons = fields["lessons"] and Lessons.unpack(fields["lessons"])
-        return replace(cls(**fields), lessons=lessons)
+        accents = fields.get("accents") and Accents(**fields["accents"])
+        return replace(cls(**fields), lessons=lessons, accents=accents)
+
+    def _with_cosines(self, encoded: EncodedTexts) -> EncodedTexts:
+        for language, vectors in encoded.vectors.items():
+            labels = self.vectors_for(language)
+            encoded.cosines[language] = self._compare(vectors, labels)
+        return encoded
 
     def _compare(self, vectors: Vectors, labels: Vectors) -> np.ndarray:
         """Return the cosines within each encoder's columns."""

@@ -8,7 +8,13 @@ from scipy import sparse
 from sklearn_mtm._bridges import Bridge
 from sklearn_mtm._bridges._pretrained import _TOKENS, Pretrained, choose_models
 from sklearn_mtm._bridges._protocol import Encoded
-from sklearn_mtm._pretrained import MODELS, is_available, open_model
+from sklearn_mtm._pretrained import (
+    MODELS,
+    Offsets,
+    is_available,
+    open_model,
+    without_offsets,
+)
 from sklearn_mtm._short import Texts
 from sklearn_mtm._short._embedder import View
 from sklearn_mtm._utils._progress import say
@@ -21,6 +27,7 @@ class Source(NamedTuple):
     bridge: str
     model: str | None  # a pretrained one, as a batch's languages might choose another
     languages: list[str]  # those that it read; none if its vectors cannot be used again
+    offsets: Offsets
 
     @classmethod
     def of(
@@ -34,9 +41,9 @@ class Source(NamedTuple):
             [] if sparse.issparse(vectors) else sorted(set(map(str, languages[rows])))
             for rows, vectors in found.views
         ]
-        return [
-            cls(place, bridge.name, *pair) for pair in zip(models, read, strict=True)
-        ]
+        offsets = found.offsets or [{} for _ in read]
+        fields = zip(models, read, offsets, strict=True)
+        return [cls(place, bridge.name, *own) for own in fields]
 
     @property
     def is_at_hand(self) -> bool:
@@ -55,7 +62,8 @@ class Source(NamedTuple):
         if self.model is not None:
             say(f"reading {len(rows):,} texts with {self.model}", verbose)
             model = open_model(MODELS[self.model], verbose=verbose)
-            return rows, model.encode(own.texts, _TOKENS, n_jobs, verbose)
+            vectors = model.encode(own.texts, _TOKENS, n_jobs, verbose)
+            return rows, without_offsets(vectors, own.languages, self.offsets)
         if [one.name for one in bridges[self.place :][:1]] != [self.bridge]:
             raise ValueError(
                 f"partial_fit needs the {self.bridge} that read the first texts, so "
