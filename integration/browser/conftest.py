@@ -7,6 +7,7 @@ With BROWSER_NAME=firefox, it is the program named by $FIREFOX, or else `firefox
 
 import os
 import shutil
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -144,7 +145,7 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def browser():
+def launch():
     name = os.environ.get("BROWSER_NAME", "chromium")
     if name not in ("chromium", "firefox"):
         pytest.exit(f"BROWSER_NAME must be chromium or firefox; got {name!r}.")
@@ -153,11 +154,22 @@ def browser():
     # A Firefox that is not Playwright's own build is driven over WebDriver BiDi.
     channel = "moz-firefox" if found and name == "firefox" else None
     with sync_playwright() as playwright:
-        yield playwright[name].launch(executable_path=found, channel=channel)
+
+        @cache
+        def launch_(is_dark, has_scripts):
+            # Over BiDi, Firefox ignores a context's options for both.
+            if channel and not has_scripts:
+                pytest.skip("Playwright cannot drive this Firefox with scripts off.")
+            scheme = {"layout.css.prefers-color-scheme.content-override": 1 - is_dark}
+            return playwright[name].launch(
+                executable_path=found, channel=channel, firefox_user_prefs=scheme
+            )
+
+        yield launch_
 
 
 @pytest.fixture
-def open_report(browser, folder):
+def open_report(launch, folder):
     """Open a report offline. Any console message or further request is a failure."""
     contexts, problems = [], []
 
@@ -167,6 +179,10 @@ def open_report(browser, folder):
                 name
             ](path)
         size, address = {"width": width, "height": 800}, path.as_uri()
+        browser = launch(
+            options.get("color_scheme") == "dark",
+            options.get("java_script_enabled", True),
+        )
         contexts.append(browser.new_context(viewport=size, offline=True, **options))
         page = contexts[-1].new_page()
         page.on("console", lambda message: problems.append(message.text))

@@ -160,7 +160,7 @@ def test_users_text_is_shown_as_it_is(open_report, awkward_text):
         assert page.locator("script").count() == 2
         if state != "About":
             assert awkward_text in shown(page, "bdi").all_text_contents(), state
-    page.goto(page.url.partition("#")[0] + "#topic-0")
+    page.evaluate("location.hash = 'topic-0'")
     expect(shown(page, "article")).to_have_count(4)
     for part in ("h2 bdi", "h4 bdi", ".words li", "th bdi", "h5", ".text"):
         assert awkward_text in shown(page, part).all_text_contents(), part
