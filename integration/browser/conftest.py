@@ -116,6 +116,13 @@ def july(path):
     dated(path, days, [month == 7 or row < 4 for month, row in rows])
 
 
+def early_peak(path):
+    """Write 100 texts a month, 4 on floods, but in February 80, so the slope falls."""
+    rows = [(month, row) for month in range(1, 13) for row in range(100)]
+    days = [f"2024-{month:02}-01" for month, _ in rows]
+    dated(path, days, [row < (80 if month == 2 else 4) for month, row in rows])
+
+
 def no_known_words(path):
     model = fit(mtm.LDA(5), {"en": ["cat dog", "tax bank"]})
     dates = ["2020-01-01", "2020-02-01"]
@@ -175,9 +182,8 @@ def open_report(launch, folder):
 
     def open_(name, view="", width=1200, **options):
         if not (path := folder / f"{name}.html").exists():
-            {write.__name__: write for write in (*WRITERS, sixty, many, news, july)}[
-                name
-            ](path)
+            writers = (*WRITERS, sixty, many, news, july, early_peak)
+            {write.__name__: write for write in writers}[name](path)
         size, address = {"width": width, "height": 800}, path.as_uri()
         browser = launch(
             options.get("color_scheme") == "dark",

@@ -169,6 +169,16 @@ def test_the_first_screen_says_what_changes(open_report, folder, width):
     assert list(map(float, found.groups())) == pytest.approx([60, 5], abs=1)
 
 
+def test_an_early_peak_is_not_called_a_fall(open_report):
+    changes = shown(open_report("early_peak"), ".changes li p")
+    expect(changes.filter(has_text="% of the 100 documents in 2024-02")).to_have_count(
+        2
+    )
+    for change in changes.all_text_contents():
+        share, rest = map(float, re.findall(r"([\d.]+)%", change))
+        assert change.startswith("▲ higher" if share > rest else "▼ lower"), change
+
+
 def test_the_reader_picks_one_language(open_report):
     page = open_report("sample")
     expect(shown(page, ".gist [lang]:not([lang=en])")).to_have_count(0)

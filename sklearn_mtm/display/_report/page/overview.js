@@ -64,8 +64,8 @@ function sparkline(grouping, topic, { first, last, share }) {
 function changeItem(grouping, topic, run) {
   const line = grouping.findings.lines?.[topic.number].replace(/^More than chance: /, "");
   const label = (group) => make("bdi", grouping.labels[group]);
-  // The figures say when a topic was high or low, so only its direction is added.
-  const verdict = run.count ? line?.match(/^[▲▼] \w+/)?.[0] ?? (run.share > run.rest ? "▲ higher" : "▼ lower") : line;
+  // The word describes the run and not the slope, which falls after an early peak.
+  const verdict = run.count ? MARKS[run.share > run.rest ? "+" : "-"] : line;
   return make("li",
     make("div", topicLink(topic), " ", verdictTag(topic)),
     make("p", verdict && [make("b", verdict), run.count > 0 && ": "], run.count > 0 && [
